@@ -1,0 +1,24 @@
+package diag
+
+// Reporter hears about work in progress. It must be safe for concurrent use.
+type Reporter interface {
+	Notef(format string, args ...any)
+	Warn(problem error)
+	// Progress starts a count towards total, or an open-ended one if total is 0.
+	Progress(label string, total int) Progress
+}
+
+// Progress is one running count.
+type Progress interface {
+	Add(n int)
+	Done()
+}
+
+// Discard is a Reporter that reports nothing.
+type Discard struct{}
+
+func (Discard) Notef(string, ...any)          {}
+func (Discard) Warn(error)                    {}
+func (Discard) Progress(string, int) Progress { return Discard{} }
+func (Discard) Add(int)                       {}
+func (Discard) Done()                         {}
