@@ -1,0 +1,153 @@
+package clone
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/tfprov/tfprov/internal/atomicfile"
+	"github.com/tfprov/tfprov/internal/diag"
+	"github.com/tfprov/tfprov/internal/source"
+)
+
+// Engine chooses what talks to git servers.
+type Engine string
+
+// The engines. Auto starts with the built-in one and hands over to system git where that cannot work.
+const (
+	Auto    Engine = "auto"
+	Builtin Engine = "builtin"
+	System  Engine = "system"
+)
+
+// ParseEngine reads the --git flag.
+func ParseEngine(s string) (Engine, error) {
+	if e := Engine(s); e == Auto || e == Builtin || e == System {
+		return e, nil
+	}
+	return "", diag.Usagef("invalid git engine %q", s).Next("use auto, builtin or system")
+}
+
+// wholeHistory is the depth that git itself asks for to undo a shallow clone.
+const wholeHistory = math.MaxInt32
+
+// request asks for objects and everything that they reach.
+type request struct {
+	wants       []Hash
+	depth       int  // 0: no limit
+	commitsOnly bool // a wish; servers that cannot filter send everything
+}
+
+// transport is one way of reaching one server.
+type transport interface {
+	list(ctx context.Context, prefixes []string) (refs, error)
+	fetch(ctx context.Context, into *store, r request) error
+}
+
+var (
+	// errHandOver marks a failure that other credentials, or the user's own git, may not have.
+	errHandOver = errors.New("no access")
+	// errNotOffered means that the server would not send an object by its hash.
+	errNotOffered = errors.New("the server does not offer that commit")
+)
+
+// connection tries a server's transports in order and stays with the first that lets it in.
+type connection struct {
+	Fetcher
+	remote     source.Remote
+	transports []transport
+}
+
+func (f Fetcher) connect(remote source.Remote) *connection {
+	return &connection{Fetcher: f, remote: remote}
+}
+
+func (c *connection) choose(ctx context.Context) ([]transport, error) {
+	git, err := c.findGit()
+	useGit := err == nil && c.Engine != Builtin
+	switch {
+	case c.Offline && !c.isLocal():
+		return nil, diag.Errorf("--offline was given, but what is needed of %s is not cached", c.remote.URL).Next("run the command once without --offline")
+	case !c.remote.IsHTTP() && c.Engine == Builtin:
+		return nil, diag.Errorf("the built-in git engine cannot reach %s", c.remote.URL).Next("leave out --git builtin, or use an https URL")
+	case err != nil && (!c.remote.IsHTTP() || c.Engine == System):
+		return nil, diag.Errorf("%s needs git, which is not on PATH", c.remote.URL).Next("install git, or use an https URL")
+	}
+	credentials := c.remote.Credentials(c.System.Env)
+	var chosen []transport
+	if c.remote.IsHTTP() && c.Engine != System && (!useGit || !git.customises(ctx, c.remote.URL)) {
+		chosen = append(chosen, newSmartHTTP(c, credentials))
+		if credentials != nil && c.remote.User == nil && !useGit {
+			chosen = append(chosen, newSmartHTTP(c, nil)) // an expired token must not bar a public repository
+		}
+	}
+	if useGit && credentials != nil {
+		chosen = append(chosen, systemGit{git, c, credentials})
+	}
+	if useGit {
+		chosen = append(chosen, systemGit{git, c, nil})
+	}
+	return chosen, nil
+}
+
+func (c *connection) try(ctx context.Context, do func(transport) error) (err error) {
+	if c.transports == nil {
+		if c.transports, err = c.choose(ctx); err != nil {
+			return err
+		}
+	}
+	for {
+		err = do(c.transports[0])
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if !errors.Is(err, errHandOver) || len(c.transports) == 1 {
+			break
+		}
+		c.transports = c.transports[1:]
+	}
+	if explained := atomicfile.Explain(err); err == nil || errors.Is(err, errDamaged) || errors.As(explained, new(*diag.Problem)) {
+		return explained
+	}
+	problem := diag.Errorf("cannot fetch %s: %w", c.remote.URL, err)
+	if errors.Is(err, errHandOver) {
+		return problem.Next("check the name; for a private repository set GH_TOKEN or GITLAB_TOKEN, or use a URL that your own git can clone")
+	}
+	return problem.Next("check the connection and try again, or use what is cached with --offline")
+}
+
+// list returns at least the refs whose names start with one of the prefixes.
+func (c *connection) list(ctx context.Context, prefixes ...string) (found refs, err error) {
+	err = c.try(ctx, func(t transport) (err error) {
+		found, err = t.list(ctx, prefixes)
+		return err
+	})
+	return found, err
+}
+
+func (c *connection) fetch(ctx context.Context, into *store, r request) error {
+	slices.Sort(r.wants)
+	r.wants = slices.Compact(r.wants)
+	return c.try(ctx, func(t transport) error { return t.fetch(ctx, into, r) })
+}
+
+// fetchTip fetches one commit and depth-1 generations of its ancestors.
+func (c *connection) fetchTip(ctx context.Context, into *store, want tip, depth int) error {
+	err := c.fetch(ctx, into, request{wants: []Hash{want.Object}, depth: depth})
+	if errors.Is(err, errNotOffered) {
+		// Old servers send only what a ref points at, so the commit has to come with some ref's history.
+		var all refs
+		if all, err = c.list(ctx, "refs/heads/", "refs/tags/"); err == nil {
+			c.Report.Notef("The server does not send commit %s by itself; fetching the whole history", want.Commit.Short())
+			err = c.fetch(ctx, into, request{wants: all.objects(), depth: wholeHistory})
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if _, err := into.commit(want.Commit); err != nil {
+		return diag.Errorf("%s has no commit %s", c.remote.URL, want.Commit).Next("check the hash, and that the commit has been pushed")
+	}
+	return nil
+}

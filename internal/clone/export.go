@@ -1,0 +1,153 @@
+package clone
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"github.com/tfprov/tfprov/internal/atomicfile"
+	"github.com/tfprov/tfprov/internal/platform"
+)
+
+// file is one exported file. Size and Written tell whether it is still as it was written.
+type file struct {
+	Blob    plumbing.Hash
+	Mode    filemode.FileMode
+	Size    int64
+	Written int64
+}
+
+// manifest records the last export. Since each file is checked against it, an interrupted export
+// or an edit in the cache needs no marker: the next export mends it.
+type manifest struct {
+	Commit Hash
+	Files  map[string]file
+}
+
+// export makes dir hold exactly the commit's files, writing only those that differ.
+func (r *Repository) export(ctx context.Context, commit Hash, dir string) error {
+	manifestFile := filepath.Join(r.dir, "tree.manifest")
+	var last manifest
+	if data, err := os.ReadFile(manifestFile); err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&last) != nil {
+		last = manifest{}
+	}
+	next := last
+	if last.Commit != commit {
+		files := listing{Repository: r, files: map[string]file{}, folded: map[string]bool{}}
+		if err := files.addCommit(ctx, project{origin: r.origin}, commit); err != nil {
+			return err
+		}
+		if next = (manifest{Commit: commit, Files: files.files}); files.incomplete {
+			next.Commit = ""
+		}
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	stale, err := sweep(dir, last.Files, next.Files)
+	if err != nil || len(stale) == 0 && last.Commit == next.Commit {
+		return err
+	}
+	if err := r.writeFiles(ctx, dir, stale, next.Files); err != nil {
+		return err
+	}
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(next); err != nil {
+		return err
+	}
+	return atomicfile.Write(manifestFile, encoded.Bytes(), 0o644)
+}
+
+// sweep removes from dir whatever is not wanted as it is, and returns the names that are then missing.
+func sweep(dir string, last, wanted map[string]file) ([]string, error) {
+	missing := maps.Clone(wanted)
+	folders := map[string]bool{".": true}
+	for name := range wanted {
+		for parent := path.Dir(name); !folders[parent]; parent = path.Dir(parent) {
+			folders[parent] = true
+		}
+	}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() && folders[name] {
+			return err
+		}
+		if entry.IsDir() {
+			if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
+				return err
+			}
+			return fs.SkipDir
+		}
+		info, err := entry.Info()
+		want, ok := wanted[name]
+		if err == nil && ok && last[name] == want.stamped(info) {
+			wanted[name] = last[name]
+			delete(missing, name)
+			return nil
+		}
+		return os.Remove(filepath.Join(dir, name))
+	})
+	return slices.Sorted(maps.Keys(missing)), err
+}
+
+func (f file) stamped(info fs.FileInfo) file {
+	f.Size, f.Written = info.Size(), info.ModTime().UnixNano()
+	return f
+}
+
+// writeFiles goes through os.Root, so that no symlink in the commit can lead a write outside dir.
+func (r *Repository) writeFiles(ctx context.Context, dir string, names []string, files map[string]file) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	progress := r.Report.Progress("Writing files", len(names))
+	defer progress.Done()
+	made := "."
+	for _, name := range names {
+		data, err := r.store.read(files[name].Blob)
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return err
+		}
+		if parent := path.Dir(name); parent != made {
+			if err := root.MkdirAll(parent, 0o755); err != nil {
+				return err
+			}
+			made = parent
+		}
+		if err := r.writeFile(root, name, data, files[name].Mode); err != nil {
+			return err
+		}
+		info, err := root.Lstat(name)
+		if err != nil {
+			return err
+		}
+		files[name] = files[name].stamped(info)
+		progress.Add(1)
+	}
+	return nil
+}
+
+// writeFile turns a symlink into a plain file that holds its target, as git does where there are no symlinks,
+// on Windows and when the target is outside the tree.
+func (r *Repository) writeFile(root *os.Root, name string, data []byte, mode filemode.FileMode) error {
+	if mode == filemode.Symlink && r.System.OS != platform.Windows {
+		if target := string(data); !path.IsAbs(target) && filepath.IsLocal(path.Join(path.Dir(name), target)) {
+			return root.Symlink(target, name)
+		}
+	}
+	if mode == filemode.Executable {
+		return root.WriteFile(name, data, 0o755)
+	}
+	return root.WriteFile(name, data, 0o644)
+}

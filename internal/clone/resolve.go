@@ -1,0 +1,203 @@
+package clone
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/tfprov/tfprov/internal/atomicfile"
+	"github.com/tfprov/tfprov/internal/diag"
+	"github.com/tfprov/tfprov/internal/source"
+)
+
+// Revision is a ref together with the commit that it names now.
+type Revision struct {
+	Ref source.Ref
+	tip
+	fullName string // "" when the ref is a commit hash
+}
+
+// At is the revision of a known commit.
+func At(commit Hash) Revision {
+	return Revision{Ref: source.Ref{Kind: source.Commit, Name: string(commit)}, tip: commitTip(commit)}
+}
+
+// lister lists refs by prefix, from a server or from memory.
+type lister func(ctx context.Context, prefixes ...string) (refs, error)
+
+// Resolve asks the server what a ref names. Only --offline takes the cache's word for it.
+func (r *Repository) Resolve(ctx context.Context, ref source.Ref) (Revision, error) {
+	if r.spec.Dir != "" {
+		return r.resolveLocal(ctx, r.spec.Dir, ref, r.list)
+	}
+	rev, err := r.origin.resolve(ctx, ref, r.list, r.store.kept())
+	if err == nil && r.Offline && ref.Kind != source.Commit {
+		r.Report.Notef("Offline: taking %s to be %s still", ref, rev.Commit.Short())
+	}
+	return rev, err
+}
+
+// list remembers what the server says.
+func (r *Repository) list(ctx context.Context, prefixes ...string) (refs, error) {
+	if r.Offline && !r.origin.isLocal() {
+		return r.refs.under(prefixes), nil
+	}
+	found, err := r.origin.list(ctx, prefixes...)
+	if err != nil || maps.Equal(found, r.refs.under(prefixes)) {
+		return found, err
+	}
+	maps.DeleteFunc(r.refs, func(name string, _ tip) bool { return hasAnyPrefix(name, prefixes) })
+	maps.Copy(r.refs, found)
+	return found, atomicfile.WriteJSON(r.refsFile(), r.refs)
+}
+
+// candidates are the full names that a ref may have on a server, in order of preference.
+func candidates(ref source.Ref) []string {
+	branch := func(name string) []string { return []string{"refs/heads/" + name} }
+	tag := func(name string) []string { return []string{"refs/tags/" + name, "refs/tags/v" + name} }
+	switch ref.Kind {
+	case source.Default:
+		return []string{"HEAD"}
+	case source.Branch:
+		return branch(ref.Name)
+	case source.Tag:
+		return tag(ref.Name)
+	case source.Request: // GitHub and Gitea, GitLab, Bitbucket Server
+		return []string{"refs/pull/" + ref.Name + "/head", "refs/merge-requests/" + ref.Name + "/head", "refs/pull-requests/" + ref.Name + "/from"}
+	case source.Browsed:
+		var names []string
+		for name := ref.Name; name != "."; name = path.Dir(name) {
+			names = append(names, "refs/heads/"+name, "refs/tags/"+name)
+		}
+		return names
+	case source.Any:
+		if ref.Name == "HEAD" || strings.HasPrefix(ref.Name, "refs/") {
+			return []string{ref.Name}
+		}
+		return slices.Insert(tag(ref.Name), 1, branch(ref.Name)...)
+	}
+	return nil
+}
+
+func (c *connection) resolve(ctx context.Context, ref source.Ref, list lister, cached []Hash) (Revision, error) {
+	names := candidates(ref)
+	found, err := list(ctx, append([]string{"refs/tags/"}, names...)...)
+	if err != nil {
+		return Revision{}, err
+	}
+	for _, name := range names {
+		t, ok := found[name]
+		if !ok {
+			continue
+		}
+		if branch, both := found["refs/heads/"+ref.Name]; both && ref.Kind == source.Any && name == "refs/tags/"+ref.Name && branch.Commit != t.Commit {
+			return Revision{}, diag.Errorf("%s is both a tag and a branch of %s", ref.Name, c.remote.URL).Next("choose one with --tag or --branch")
+		}
+		if ref.Kind != source.Request && ref.Kind != source.Default {
+			ref.Name = shortName(name)
+		}
+		return Revision{Ref: ref, tip: t, fullName: name}, nil
+	}
+	if ref.Kind == source.Browsed {
+		ref.Name, _, _ = strings.Cut(ref.Name, "/")
+	}
+	if ref.MayBeCommit() {
+		commit, err := c.expand(ctx, strings.ToLower(ref.Name), list, cached)
+		if commit != "" || err != nil {
+			return At(commit), err
+		}
+	}
+	return Revision{}, c.missing(ctx, ref, list)
+}
+
+// expand finds the commit that an abbreviation stands for, trying the cheapest places first.
+func (c *connection) expand(ctx context.Context, prefix string, list lister, cached []Hash) (Hash, error) {
+	if plumbing.IsHash(prefix) {
+		return Hash(prefix), nil
+	}
+	if commit, err := only(prefix, cached); commit != "" || err != nil {
+		return commit, err
+	}
+	all, err := list(ctx, "refs/")
+	if err != nil {
+		return "", err
+	}
+	var tips []Hash
+	for _, t := range all {
+		tips = append(tips, t.Commit)
+	}
+	if commit, err := only(prefix, tips); commit != "" || err != nil || c.Offline || len(all) == 0 {
+		return commit, err
+	}
+	c.Report.Notef("Searching the history for commit %s (a full hash is faster)", prefix)
+	for _, scope := range []refs{all.under([]string{"refs/heads/", "refs/tags/"}), all} {
+		if commit, err := c.searchHistory(ctx, prefix, scope); commit != "" || err != nil {
+			return commit, err
+		}
+	}
+	return "", nil
+}
+
+func (c *connection) searchHistory(ctx context.Context, prefix string, from refs) (Hash, error) {
+	if len(from) == 0 {
+		return "", nil
+	}
+	scratch, err := c.Cache.Scratch(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer scratch.Remove()
+	history, err := openStore(scratch.Path("git"))
+	if err != nil {
+		return "", err
+	}
+	defer history.close()
+	if err := c.fetch(ctx, history, request{wants: from.objects(), commitsOnly: true}); err != nil {
+		return "", err
+	}
+	commits, err := history.commitsStarting(prefix)
+	if err != nil {
+		return "", err
+	}
+	return only(prefix, commits)
+}
+
+func only(prefix string, commits []Hash) (Hash, error) {
+	var match Hash
+	for _, commit := range commits {
+		if !strings.HasPrefix(string(commit), prefix) {
+			continue
+		}
+		if match != "" && match != commit {
+			return "", diag.Errorf("commit %s is ambiguous", prefix).Because(string(match), string(commit)).Next("give more digits")
+		}
+		match = commit
+	}
+	return match, nil
+}
+
+func (c *connection) missing(ctx context.Context, ref source.Ref, list lister) error {
+	if c.Offline && !c.isLocal() {
+		return diag.Errorf("%s of %s is not cached", ref, c.remote.URL).Next("run the command once without --offline")
+	}
+	problem := diag.Errorf("%s has no %s", c.remote.URL, strings.TrimPrefix(ref.String(), "the "))
+	switch ref.Kind {
+	case source.Default:
+		return problem.Next("name a branch with --branch")
+	case source.Request:
+		return problem.Next("check that the number is not an issue's, and that the repository is the one the request was sent to, not the fork")
+	}
+	all, _ := list(ctx, "refs/heads/", "refs/tags/") // the suggestions are a courtesy
+	var names []string
+	for name := range all {
+		names = append(names, shortName(name))
+	}
+	if near := diag.Nearest(ref.Name, names); len(near) > 0 {
+		problem = problem.Because("near matches: " + strings.Join(near, ", "))
+	}
+	return problem.Next("check the name; a branch in a fork needs the fork's URL, or its pull request's number")
+}

@@ -1,0 +1,191 @@
+package clone
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+
+	"github.com/tfprov/tfprov/internal/atomicfile"
+	"github.com/tfprov/tfprov/internal/platform"
+)
+
+const (
+	// A ref here is written last, and vouches that the commit's whole snapshot is in the store.
+	keptRefs = "refs/tfprov"
+	maxHaves = 32
+	// A thin pack is stored as loose objects, which past this count costs more than a whole new snapshot.
+	maxThinObjects = 5000
+)
+
+var errThinPackTooLarge = errors.New("thin pack too large")
+
+// store is an ordinary git folder that go-git and system git can both work on. tfprov treats it as a set of
+// snapshots rather than as history, which is what lets it fetch more at any depth without corrupting it.
+type store struct {
+	dir     string
+	objects *filesystem.Storage
+}
+
+func openStore(dir string) (*store, error) {
+	for _, sub := range []string{"objects/pack", "refs"} {
+		if err := os.MkdirAll(filepath.Join(dir, sub), 0o755); err != nil {
+			return nil, atomicfile.Explain(err)
+		}
+	}
+	if head := filepath.Join(dir, "HEAD"); !platform.Exists(head) {
+		if err := atomicfile.Write(head, []byte("ref: refs/heads/main\n"), 0o644); err != nil {
+			return nil, err
+		}
+	}
+	// The caller holds the lock, so these can only be what a killed fetch left.
+	for _, leftover := range append(platform.Entries(filepath.Join(dir, "objects", "pack"), "tmp_*"), platform.Entries(dir, "*.lock")...) {
+		_ = os.Remove(leftover)
+	}
+	s := &store{dir: dir}
+	s.reopen()
+	return s, nil
+}
+
+// reopen forgets what go-git has read, after system git has added to the folder.
+func (s *store) reopen() {
+	if s.objects != nil {
+		s.close()
+	}
+	s.objects = filesystem.NewStorageWithOptions(osfs.New(s.dir), cache.NewObjectLRUDefault(), filesystem.Options{KeepDescriptors: true})
+}
+
+func (s *store) close() { _ = s.objects.Close() }
+
+func (s *store) has(commit Hash) bool {
+	return platform.Exists(filepath.Join(s.dir, keptRefs, string(commit)))
+}
+
+// kept lists the complete snapshots, latest first.
+func (s *store) kept() []Hash {
+	entries, _ := os.ReadDir(filepath.Join(s.dir, keptRefs))
+	written := map[Hash]time.Time{}
+	var commits []Hash
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && plumbing.IsHash(entry.Name()) {
+			written[Hash(entry.Name())] = info.ModTime()
+			commits = append(commits, Hash(entry.Name()))
+		}
+	}
+	slices.SortFunc(commits, func(a, b Hash) int { return cmp.Or(written[b].Compare(written[a]), cmp.Compare(a, b)) })
+	return commits
+}
+
+// keep records that these commits have arrived whole.
+func (s *store) keep(commits ...Hash) error {
+	if err := s.addShallow(commits); err != nil {
+		return err
+	}
+	for _, commit := range commits {
+		if err := atomicfile.Write(filepath.Join(s.dir, keptRefs, string(commit)), []byte(commit+"\n"), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addShallow tells git not to look for these commits' parents.
+func (s *store) addShallow(commits []Hash) error {
+	if len(commits) == 0 {
+		return nil
+	}
+	file := filepath.Join(s.dir, "shallow")
+	data, _ := os.ReadFile(file)
+	lines := slices.DeleteFunc(strings.Fields(string(data)), func(line string) bool { return !plumbing.IsHash(line) })
+	for _, commit := range commits {
+		lines = append(lines, string(commit))
+	}
+	slices.Sort(lines)
+	return atomicfile.Write(file, []byte(strings.Join(slices.Compact(lines), "\n")+"\n"), 0o644)
+}
+
+// receive stores a pack. A thin one refers to objects that only the store has.
+func (s *store) receive(pack io.Reader, thin bool) error {
+	if !thin {
+		return packfile.WritePackfileToObjectStorage(s.objects, pack)
+	}
+	buffered := bufio.NewReader(pack)
+	header, err := buffered.Peek(12)
+	if err != nil {
+		return err
+	}
+	if binary.BigEndian.Uint32(header[8:]) > maxThinObjects {
+		return errThinPackTooLarge
+	}
+	spool, err := os.CreateTemp(filepath.Join(s.dir, "objects", "pack"), "tmp_thin_")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(spool.Name())
+	defer spool.Close()
+	if _, err := io.Copy(spool, buffered); err != nil {
+		return err
+	}
+	if _, err := spool.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	parser, err := packfile.NewParserWithStorage(packfile.NewScanner(spool), s.objects)
+	if err == nil {
+		_, err = parser.Parse()
+	}
+	if err != nil {
+		return damaged(err)
+	}
+	return nil
+}
+
+// Commit is what a commit says of itself.
+type Commit struct {
+	Hash    Hash
+	Subject string
+	Message string
+	parents []Hash
+	tree    plumbing.Hash
+	when    time.Time
+}
+
+func (s *store) commit(hash Hash) (Commit, error) {
+	c, err := object.GetCommit(s.objects, plumbing.NewHash(string(hash)))
+	if err != nil {
+		return Commit{}, damaged(err)
+	}
+	subject, _, _ := strings.Cut(strings.TrimSpace(c.Message), "\n")
+	commit := Commit{Hash: hash, Subject: strings.TrimSpace(subject), Message: c.Message, tree: c.TreeHash, when: c.Committer.When}
+	for _, parent := range c.ParentHashes {
+		commit.parents = append(commit.parents, Hash(parent.String()))
+	}
+	return commit, nil
+}
+
+func (s *store) commitsStarting(prefix string) ([]Hash, error) {
+	all, err := s.objects.IterEncodedObjects(plumbing.CommitObject)
+	if err != nil {
+		return nil, err
+	}
+	var found []Hash
+	err = all.ForEach(func(o plumbing.EncodedObject) error {
+		if name := o.Hash().String(); strings.HasPrefix(name, prefix) {
+			found = append(found, Hash(name))
+		}
+		return nil
+	})
+	return found, err
+}
