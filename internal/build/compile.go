@@ -1,0 +1,100 @@
+package build
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/tfprov/tfprov/internal/atomicfile"
+	"github.com/tfprov/tfprov/internal/diag"
+)
+
+// compile runs go build, and again after each repair that a failure calls for.
+func (b Builder) compile(ctx context.Context, a *attempt, src tree, output string) error {
+	for {
+		g, err := a.prepare(src)
+		if err != nil {
+			return atomicfile.Explain(err)
+		}
+		complaint, err := b.goBuild(ctx, g, a, output)
+		if err == nil || ctx.Err() != nil {
+			return errors.Join(err, ctx.Err())
+		}
+		complaint = strings.TrimSpace(complaint + "\n" + unusualEnd(err))
+		repair := a.repair(complaint)
+		if repair == "" {
+			return a.explain(ctx, g, complaint)
+		}
+		a.repairs = append(a.repairs, repair)
+		b.Report.Notef("Trying again: %s", repair)
+	}
+}
+
+func unusualEnd(err error) string {
+	if strings.HasPrefix(err.Error(), "exit status") {
+		return ""
+	}
+	return "go: " + err.Error()
+}
+
+// With -v, go names each package on a line of its own as it starts to compile it.
+var packageLine = regexp.MustCompile(`^[\w./~+-]+$`)
+
+func (b Builder) goBuild(ctx context.Context, g goCommand, a *attempt, output string) (complaint string, err error) {
+	progress := b.Report.Progress(fmt.Sprintf("Compiling %s for %s", a.Name, a.Target), b.countStale(ctx, g, a))
+	defer progress.Done()
+	cmd := g.command(ctx, "build", "-v", "-o", output, a.mainPackage())
+	stderr, err := cmd.StderrPipe()
+	if err != nil {
+		return "", err
+	}
+	if err := cmd.Start(); err != nil {
+		return "", err
+	}
+	var rest strings.Builder
+	for lines := bufio.NewReader(stderr); err == nil; {
+		var line string
+		line, err = lines.ReadString('\n')
+		if packageLine.MatchString(strings.TrimSpace(line)) {
+			progress.Add(1)
+		} else if !strings.HasPrefix(line, "go: downloading ") {
+			rest.WriteString(line)
+		}
+	}
+	return rest.String(), cmd.Wait()
+}
+
+// countStale asks how many packages need compiling, or returns 0. Asking is also what downloads modules,
+// so if the answer is slow to come the idle processors start on the standard library.
+func (b Builder) countStale(ctx context.Context, g goCommand, a *attempt) int {
+	const slow = 1500 * time.Millisecond
+	waiting, stop := context.WithCancel(ctx)
+	warmed := make(chan struct{})
+	go func() {
+		defer close(warmed)
+		select {
+		case <-waiting.Done():
+		case <-time.After(slow):
+			if !a.Vendor && !a.GOPATH {
+				b.Report.Notef("Resolving and downloading modules")
+				_ = g.command(waiting, "build", "net/http", "encoding/json", "text/template").Run() // every provider needs these
+			}
+		}
+	}()
+	out, _ := g.command(ctx, "list", "-e", "-deps", "-f", "{{if .Stale}}x{{end}}", a.mainPackage()).Output() // go build reports failures
+	stop()
+	<-warmed
+	return strings.Count(string(out), "x")
+}
+
+// CompileError says that the source itself does not build, as opposed to a fault of the machine or the network.
+type CompileError struct {
+	*diag.Problem
+	Recalled bool // from an earlier attempt, without compiling
+}
+
+func (e *CompileError) Unwrap() error { return e.Problem }

@@ -1,0 +1,259 @@
+// Package build works out how a checkout is compiled, and compiles it with plain `go build`.
+// It never runs a repository's own scripts unasked, and never writes into the source.
+package build
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/tfprov/tfprov/internal/diag"
+	"github.com/tfprov/tfprov/internal/platform"
+	"github.com/tfprov/tfprov/internal/provider"
+	"github.com/tfprov/tfprov/internal/source"
+)
+
+// Profile trades compile time against what the binary is good for.
+type Profile string
+
+// The profiles.
+const (
+	Fast    Profile = "fast"
+	Release Profile = "release"
+	Debug   Profile = "debug"
+)
+
+// Options are the user's choices. Each overrides what would be detected.
+type Options struct {
+	Profile Profile
+	Package string
+	Tags    []string
+	LDFlags string
+	CGO     bool
+	NoStamp bool
+	Command string
+	Name    string // the provider's type
+}
+
+// Recipe is how one checkout is built for one target. Its folders are slash-separated and relative to the checkout's root.
+type Recipe struct {
+	Options
+	Target     platform.Target
+	Top        string // the folder that was asked for
+	Main       string // the main package's folder
+	Module     string // the folder of the nearest go.mod, or the top of a tree that has none
+	ImportPath string // of Module
+	GOPATH     bool   // there is no go.mod
+	Workspace  string // the go.work that applies, or ""
+	Vendor     bool
+	Stamps     []Stamp
+	// Addresses are those that the provider may be published under, likeliest first.
+	Addresses []provider.Address `json:"-"`
+	Origins   []Origin           `json:"-"`
+}
+
+// Origin says where one part of a recipe came from.
+type Origin struct {
+	Part  string `json:"part"`
+	Value string `json:"value"`
+	From  string `json:"from"`
+}
+
+func (r *Recipe) note(part, value, from string) {
+	r.Origins = append(r.Origins, Origin{part, value, from})
+}
+
+// Detect reads the checkout and runs nothing.
+func Detect(c source.Tree, options Options, target platform.Target) (Recipe, error) {
+	options.Profile = cmp.Or(options.Profile, Fast)
+	r := Recipe{Options: options, Target: target}
+	src := tree{root: c.Root, target: target}
+	rel, err := filepath.Rel(c.Root, c.Dir)
+	if err != nil {
+		return Recipe{}, err
+	}
+	top := filepath.ToSlash(rel)
+	r.Top = top
+	hints := readHints(src, top)
+	r.applyHints(hints)
+	src.tags = r.Tags
+
+	main, err := r.findMain(src, top, hints, c.Spec)
+	if err != nil && r.Command == "" { // a build command may generate it, or not use it
+		return Recipe{}, err
+	}
+	r.Main = cmp.Or(main.dir, top)
+	if err := r.findModule(src, top, main); err != nil && r.Command == "" {
+		return Recipe{}, err
+	}
+	if err := r.findName(c, src, main); err != nil {
+		return Recipe{}, err
+	}
+	if r.NoStamp {
+		r.note("stamp", "none", "--no-stamp")
+	} else {
+		r.findStamps(src, main, hints)
+	}
+	return r, nil
+}
+
+func (r *Recipe) applyHints(h hints) {
+	switch {
+	case len(r.Tags) > 0:
+		r.note("tags", strings.Join(r.Tags, ","), "--tags")
+	case len(h.tags) > 0:
+		r.Tags = h.tags
+		r.note("tags", strings.Join(r.Tags, ","), h.file)
+	}
+	switch {
+	case r.CGO:
+		r.note("cgo", "on", "--cgo")
+	case h.cgo && r.Target == platform.Host(): // another target would need a C cross-compiler
+		r.CGO = true
+		r.note("cgo", "on", h.file)
+	default:
+		r.note("cgo", "off", "the default")
+	}
+	if r.LDFlags != "" {
+		r.note("ldflags", r.LDFlags, "--ldflags")
+	}
+	if r.Command != "" {
+		r.note("command", r.Command, "--build-command")
+	}
+}
+
+func (r *Recipe) findModule(src tree, top string, main goPackage) error {
+	r.Module = src.nearest(r.Main, "go.mod")
+	if r.Module == "" {
+		r.Module, r.GOPATH, r.ImportPath = top, true, importPathOf(src, top, main)
+		r.note("mode", "GOPATH, as "+r.ImportPath, "no go.mod; the main package's imports")
+		if !platform.IsDir(src.path(top, "vendor")) {
+			return diag.Errorf("the source has neither go.mod nor vendor/, so nothing says which versions of its dependencies to use").
+				Next("choose a later ref, or give your own steps with --build-command")
+		}
+		return nil
+	}
+	r.ImportPath = modfile.ModulePath(src.read(r.Module, "go.mod"))
+	r.note("module", r.ImportPath, path.Join(r.Module, "go.mod"))
+	vendorDir := r.Module
+	if dir := src.nearest(r.Module, "go.work"); dir != "" && workspaceUses(src, dir, r.Module) {
+		r.Workspace, vendorDir = path.Join(dir, "go.work"), dir
+		r.note("workspace", r.Workspace, "found above the module")
+	}
+	// Go itself ignores vendor/ when go.mod predates 1.14.
+	if list := src.read(vendorDir, "vendor", "modules.txt"); list != nil && strings.HasPrefix(string(list), "## workspace") == (r.Workspace != "") {
+		r.Vendor = true
+		r.note("dependencies", "vendored", path.Join(vendorDir, "vendor/modules.txt"))
+	}
+	return nil
+}
+
+func workspaceUses(src tree, dir, module string) bool {
+	work, err := modfile.ParseWork("go.work", src.read(dir, "go.work"), nil)
+	return err != nil || slices.ContainsFunc(work.Use, func(use *modfile.Use) bool {
+		return path.Join(dir, use.Path) == module || use.Path == src.path(module)
+	})
+}
+
+// importPathOf finds what a tree calls itself. Its URL is no guide: most such repositories have moved since.
+func importPathOf(src tree, top string, main goPackage) string {
+	for _, imported := range main.imports() {
+		parts := strings.Split(imported, "/")
+		if !strings.Contains(parts[0], ".") || !filepath.IsLocal(imported) || platform.IsDir(src.path(top, "vendor", imported)) {
+			continue
+		}
+		for cut := 1; cut < len(parts); cut++ {
+			if platform.IsDir(src.path(top, path.Join(parts[cut:]...))) {
+				return path.Join(parts[:cut]...)
+			}
+		}
+	}
+	return "tfprov.invalid/provider"
+}
+
+var majorSuffix = regexp.MustCompile(`/v\d+$`)
+
+func (r *Recipe) findName(c source.Tree, src tree, main goPackage) error {
+	type clue struct{ name, from string }
+	var clues []clue
+	if r.Name != "" {
+		clues = append(clues, clue{r.Name, "--name"})
+	}
+	if !c.Spec.Provider.IsZero() {
+		r.addAddress(c.Spec.Provider, "the source")
+		clues = append(clues, clue{c.Spec.Provider.Type, "the source"})
+	}
+	if address, file := main.addressLiteral(); file != "" {
+		r.addAddress(address, file)
+		clues = append(clues, clue{address.Type, "the address in " + file})
+	}
+	owner, repository := c.Spec.Names()
+	names := []clue{
+		{path.Base(r.Main), "the main package's folder"},
+		{repository, "the source's name"},
+		{path.Base(majorSuffix.ReplaceAllString(r.ImportPath, "")), "the module's name"},
+	}
+	if c.Spec.Dir != "" { // folders get renamed
+		names[1], names[2] = names[2], names[1]
+	}
+	for _, named := range names {
+		if name, ok := provider.TypeOf(named.name); ok {
+			clues = append(clues, clue{name, named.from})
+		}
+	}
+	if len(clues) == 0 {
+		if !main.servesPlugin() && !strings.Contains(string(src.read(r.Module, "go.mod")), "hashicorp/terraform") {
+			return diag.Errorf("%s is not a Terraform provider: it uses no Terraform plugin library", c.Spec).Next(pointAtProvider)
+		}
+		return diag.Errorf("cannot tell the name of the provider in %s", c.Spec).Next("give it with --name")
+	}
+	r.Name = clues[0].name
+	r.note("name", r.Name, clues[0].from)
+	if address, err := provider.ParseAddress(owner+"/"+r.Name, provider.TerraformRegistry); err == nil && c.Spec.Dir == "" {
+		r.addAddress(address, "the URL")
+	}
+	return nil
+}
+
+func (r *Recipe) addAddress(address provider.Address, from string) {
+	if r.Addresses = append(r.Addresses, address); len(r.Addresses) == 1 {
+		r.note("address", address.String(), from)
+	}
+}
+
+// tree reads a checkout by slash-separated relative paths.
+type tree struct {
+	root   string
+	target platform.Target
+	tags   []string
+}
+
+func (t tree) path(elem ...string) string {
+	return filepath.Join(t.root, filepath.FromSlash(path.Join(elem...)))
+}
+
+// read returns nil for anything but a regular file inside the tree.
+func (t tree) read(elem ...string) []byte {
+	file := t.path(elem...)
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || !platform.Host().OS.Within(file, t.root) {
+		return nil
+	}
+	data, _ := os.ReadFile(file)
+	return data
+}
+
+// nearest finds the folder at or above dir that holds the file, or "".
+func (t tree) nearest(dir, file string) string {
+	for ; !platform.Exists(t.path(dir, file)); dir = path.Dir(dir) {
+		if dir == "." {
+			return ""
+		}
+	}
+	return dir
+}
