@@ -1,0 +1,198 @@
+package install
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfprov/tfprov/internal/atomicfile"
+	"github.com/tfprov/tfprov/internal/diag"
+	"github.com/tfprov/tfprov/internal/platform"
+	"github.com/tfprov/tfprov/internal/provider"
+)
+
+// Installer changes mirrors. Its caller holds the mirror's lock.
+type Installer struct {
+	OS    platform.OS
+	Force bool
+	// Rename is os.Rename, unless a test imitates another system's.
+	Rename func(from, to string) error
+}
+
+// New returns an Installer for this machine.
+func New(system platform.OS, force bool) Installer {
+	return Installer{OS: system, Force: force, Rename: os.Rename}
+}
+
+// rivals are the other files in a package that Terraform could start in place of the executable.
+func (r Receipt) rivals() []string {
+	if r.Flat {
+		return nil
+	}
+	return slices.DeleteFunc(provider.Executables(r.Dir(), r.Address.Type), func(file string) bool { return file == r.Executable() })
+}
+
+// Check refuses to install r over anything that tfprov did not put there. It returns the receipt that r would replace, if any.
+func (in Installer) Check(r Receipt) (replaced *Receipt, err error) {
+	old, loadErr := load(r.Mirror, r.stem())
+	foreign := r.rivals()
+	switch {
+	case !platform.Exists(r.Executable()):
+	case loadErr == nil && old.describes(r.Executable()):
+		replaced = &old
+	case !r.describes(r.Executable()): // writing the same bytes again loses nothing
+		foreign = append(foreign, r.Executable())
+	}
+	archive := filepath.Join(filepath.Dir(filepath.Dir(r.Dir())), provider.Prefix+r.Address.Type+"_"+r.Version.String()+"_"+r.Platform.String()+".zip")
+	if !r.Flat && platform.Exists(archive) && !in.Force {
+		foreign = append(foreign, archive)
+	}
+	if len(foreign) == 0 || in.Force {
+		return replaced, nil
+	}
+	problem := diag.Errorf("%s %s is already in the mirror, and no receipt shows that tfprov put it there", r.Address, r.Version).Because(foreign...)
+	if loadErr != nil && !errors.Is(loadErr, fs.ErrNotExist) {
+		summary, _, _ := strings.Cut(loadErr.Error(), "\n")
+		problem = problem.Because(summary)
+	}
+	return nil, problem.Next("choose another --version, or replace it with --force")
+}
+
+// CheckPath refuses a place that the system cannot hold or that Terraform would not see.
+func (in Installer) CheckPath(r Receipt) error {
+	if in.OS == platform.Windows && !r.Flat && strings.Contains(string(r.Address.Host), ":") {
+		return diag.Usagef("invalid host %q: a folder's name cannot hold a colon on Windows", r.Address.Host).Next("leave out the port")
+	}
+	versionDir := filepath.Dir(r.Dir())
+	for _, sibling := range platform.Entries(filepath.Dir(versionDir), "*") {
+		if in.OS.FoldsCase() && !r.Flat && sibling != versionDir && strings.EqualFold(sibling, versionDir) {
+			return diag.Errorf("version %s differs only in case from %s, which this system takes for the same folder", r.Version, sibling).Next("choose another --version")
+		}
+	}
+	for dir := versionDir; len(dir) > len(r.Mirror); dir = filepath.Dir(dir) {
+		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
+			return diag.Errorf("%s is a symlink or a file, and Terraform looks only into real folders at that level", dir).Next("move it away, or choose another --host or --mirror")
+		}
+	}
+	existing := r.Dir()
+	for !platform.Exists(existing) && existing != filepath.Dir(existing) {
+		existing = filepath.Dir(existing)
+	}
+	if !platform.IsDir(existing) || !platform.Writable(existing) {
+		return diag.Errorf("cannot install into %s: %s is not a writable folder", r.Mirror, existing).Next("make it one, or choose another mirror with --mirror")
+	}
+	return nil
+}
+
+// Put installs binary as the package that r describes, hash included. At every moment the mirror holds
+// the whole old package or the whole new one: a package is one file, and one rename replaces it.
+func (in Installer) Put(r Receipt, binary string) (err error) {
+	r.Format = Format
+	// Staging beside the package keeps the rename on one filesystem. Terraform would take
+	// a folder here for a package if its name had exactly one underscore.
+	stage := filepath.Join(filepath.Dir(r.stem()), stageName)
+	in.settle(r, stage)
+	defer func() {
+		in.settle(r, stage)
+		if err != nil {
+			atomicfile.Prune(filepath.Dir(stage), r.Mirror)
+			err = atomicfile.Explain(err)
+		}
+	}()
+	staged := filepath.Join(stage, "new", r.FileName())
+	if err := atomicfile.CopyExecutable(binary, staged); err != nil {
+		return err
+	}
+	if err := atomicfile.WriteJSON(r.stem()+pendingSuffix, r); err != nil {
+		return err
+	}
+	if !platform.Exists(r.Dir()) {
+		return in.Rename(filepath.Dir(staged), r.Dir())
+	}
+	if err := in.replace(staged, r.Executable(), stage); err != nil {
+		return err
+	}
+	for _, rival := range r.rivals() { // Check has let these pass only under --force
+		err = errors.Join(err, os.Remove(rival))
+	}
+	return err
+}
+
+const stageName = ".tfprov-stage"
+
+// settle finishes or forgets an install that was under way, and removes what it staged.
+func (in Installer) settle(r Receipt, stage string) {
+	pending := r.stem() + pendingSuffix
+	waiting, err := readReceipt(pending)
+	if err == nil && waiting.describes(r.Executable()) {
+		_ = os.Rename(pending, r.stem()+receiptSuffix) // load reads it under either name
+	} else {
+		_ = atomicfile.Remove(pending)
+	}
+	_ = os.RemoveAll(stage) // fails on Windows while the old executable runs; the next install tries again
+}
+
+func (in Installer) replace(staged, executable, stage string) error {
+	err := in.Rename(staged, executable)
+	if err == nil || in.OS != platform.Windows {
+		return err
+	}
+	// Windows cannot overwrite a running program, but it can move one.
+	aside, err := os.MkdirTemp(stage, "old-")
+	if err != nil {
+		return err
+	}
+	old := filepath.Join(aside, "in-use")
+	if err := in.Rename(executable, old); err != nil {
+		return diag.Errorf("cannot replace %s, which is in use: %w", executable, err).Next("wait for Terraform to finish, and install again")
+	}
+	if err := in.Rename(staged, executable); err != nil {
+		return errors.Join(err, in.Rename(old, executable))
+	}
+	return nil
+}
+
+// CheckRemove refuses to remove a package that is no longer just what tfprov installed.
+func (in Installer) CheckRemove(r Receipt) error {
+	var foreign []string
+	if platform.Exists(r.Executable()) && !r.describes(r.Executable()) {
+		foreign = append(foreign, r.Executable())
+	}
+	for _, file := range platform.Entries(r.Dir(), "*") {
+		if !r.Flat && file != r.Executable() {
+			foreign = append(foreign, file)
+		}
+	}
+	if len(foreign) > 0 && !in.Force {
+		return diag.Errorf("%s %s holds files that tfprov did not put there", r.Address, r.Version).Because(foreign...).Next("move them away, or delete them too with --force")
+	}
+	return nil
+}
+
+// Remove takes a package out whole, then its receipt, then the folders that this leaves empty.
+// An empty platform folder would still hide the provider's releases.
+func (in Installer) Remove(r Receipt) error {
+	stage := filepath.Join(filepath.Dir(r.stem()), stageName)
+	in.settle(r, stage)
+	target := r.Dir()
+	if r.Flat {
+		target = r.Executable()
+	}
+	if platform.Exists(target) {
+		if err := os.MkdirAll(stage, 0o755); err != nil {
+			return atomicfile.Explain(err)
+		}
+		if err := in.Rename(target, filepath.Join(stage, "removed")); err != nil {
+			return atomicfile.Explain(err)
+		}
+	}
+	_ = os.RemoveAll(stage) // as in settle
+	if err := atomicfile.Remove(r.stem() + receiptSuffix); err != nil {
+		return err
+	}
+	atomicfile.Prune(filepath.Dir(stage), r.Mirror)
+	return nil
+}

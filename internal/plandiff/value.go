@@ -1,0 +1,160 @@
+package plandiff
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type kind int
+
+const (
+	absent kind = iota
+	null
+	unknown
+	scalar
+	text
+	list
+	object
+)
+
+// value is a planned value with its unknown and sensitive parts marked in place.
+// This is the only file that handles the untyped trees that terraform-json decodes.
+type value struct {
+	kind      kind
+	literal   string           // of a scalar or a text
+	children  map[string]value // by path step: ".name", `["key"]` or "[0]"
+	sensitive bool
+	unmarked  bool // from a CLI that does not say what is sensitive
+}
+
+// newValue merges the three parallel trees of a plan. A mask is true, or a container of masks.
+// Masks may reach where the value does not: an unknown attribute is absent from the value.
+func newValue(data, unknownMask, sensitiveMask any) value {
+	v := value{kind: null, sensitive: sensitiveMask == true}
+	switch d := data.(type) {
+	case string:
+		v.kind, v.literal = text, d
+	case bool, json.Number, float64:
+		v.kind, v.literal = scalar, fmt.Sprint(d)
+	case []any:
+		v.kind = list
+	case map[string]any:
+		v.kind = object
+	}
+	if unknownMask == true {
+		v.kind = unknown
+	}
+	datas, unknowns, sensitives := steps(data), steps(unknownMask), steps(sensitiveMask)
+	for _, source := range []map[string]any{datas, unknowns, sensitives} {
+		for step := range source {
+			if _, done := v.children[step]; done {
+				continue
+			}
+			child := newValue(datas[step], unknowns[step], sensitives[step])
+			if _, present := datas[step]; !present && child.kind == null {
+				child.kind = absent
+			}
+			if v.children == nil {
+				v.children = make(map[string]value, len(datas))
+			}
+			v.children[step] = child
+		}
+	}
+	return v
+}
+
+func steps(container any) map[string]any {
+	var byStep map[string]any
+	switch c := container.(type) {
+	case []any:
+		byStep = make(map[string]any, len(c))
+		for i, element := range c {
+			byStep[indexStep(strconv.Itoa(i))] = element
+		}
+	case map[string]any:
+		byStep = make(map[string]any, len(c))
+		for key, element := range c {
+			byStep[keyStep(key)] = element
+		}
+	}
+	return byStep
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
+
+func indexStep(index string) string { return "[" + index + "]" }
+
+func keyStep(key string) string {
+	if identifier.MatchString(key) {
+		return "." + key
+	}
+	return "[" + strconv.Quote(key) + "]"
+}
+
+// pathOf writes one of a plan's replace_paths in the steps that children uses.
+func pathOf(steps any) string {
+	elements, _ := steps.([]any)
+	var path strings.Builder
+	for _, step := range elements {
+		if key, ok := step.(string); ok {
+			path.WriteString(keyStep(key))
+		} else {
+			path.WriteString(indexStep(fmt.Sprint(step)))
+		}
+	}
+	return path.String()
+}
+
+func (v value) isContainer() bool { return v.kind == list || v.kind == object }
+
+// sortedSteps merges the steps of several values, with [2] before [10].
+func sortedSteps(values ...value) []string {
+	var all []string
+	for _, v := range values {
+		all = slices.AppendSeq(all, maps.Keys(v.children))
+	}
+	slices.SortFunc(all, func(a, b string) int {
+		if len(a) != len(b) && isIndex(a) && isIndex(b) {
+			return len(a) - len(b)
+		}
+		return strings.Compare(a, b)
+	})
+	return slices.Compact(all)
+}
+
+func isIndex(step string) bool { return step[0] == '[' && step[1] != '"' }
+
+// equal takes two unknown values as equal, and null as no different from absent.
+func (v value) equal(other value) bool {
+	if max(v.kind, null) != max(other.kind, null) || v.literal != other.literal {
+		return false
+	}
+	for step, child := range v.children {
+		if !child.equal(other.children[step]) {
+			return false
+		}
+	}
+	for step, child := range other.children {
+		if _, compared := v.children[step]; !compared && child.kind > null {
+			return false
+		}
+	}
+	return true
+}
+
+// secrets appends the literals under sensitive marks.
+func (v value) secrets(found []string) []string {
+	if v.sensitive && v.literal != "" && v.literal != "true" && v.literal != "false" {
+		found = append(found, v.literal)
+	}
+	for _, child := range v.children {
+		child.sensitive = child.sensitive || v.sensitive
+		found = child.secrets(found)
+	}
+	return found
+}

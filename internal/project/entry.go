@@ -1,0 +1,188 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfprov/tfprov/internal/diag"
+	"github.com/tfprov/tfprov/internal/provider"
+)
+
+// Entry selects one build: in required_providers or, for Terraform 0.11 and 0.12, in a provider block.
+type Entry struct {
+	Address   provider.Address
+	Version   provider.Version
+	Flat      bool
+	LocalName string // "" for the one that the project has, else the type
+}
+
+// Snippet is the entry as a file of its own. It names the exact version, since a range picks among labels at random.
+func (e Entry) Snippet() string {
+	s := style{unit: "  ", newline: "\n"}
+	at := slot{Name: e.Address.Type, Flat: e.Flat}
+	prefix, suffix, indent := s.scaffold(at.path(), "")
+	return prefix + e.expression(s, indent) + suffix + "\n"
+}
+
+func (e Entry) expression(s style, indent string) string {
+	if e.Flat {
+		return quoted(e.Version)
+	}
+	source, version := "source  = ", "version = "
+	separator := s.newline + indent + s.unit
+	if s.json {
+		source, version, separator = `"source": `, `"version": `, ","+separator
+	}
+	return "{" + s.newline + indent + s.unit + source + quoted(e.Address) + separator + version + quoted(e.Version) + s.newline + indent + "}"
+}
+
+// quoted needs no escapes: addresses and versions hold none of the characters that would.
+func quoted(value fmt.Stringer) string { return `"` + value.String() + `"` }
+
+// slot is the argument that an Entry is written to.
+type slot struct {
+	Name string `json:"name"` // the provider's local name
+	Flat bool   `json:"flat,omitempty"`
+}
+
+// path leads from the top of a file to the argument. A space separates a block's type from its label.
+func (s slot) path() []string {
+	if s.Flat {
+		return []string{"provider " + s.Name, "version"}
+	}
+	return []string{"terraform", "required_providers", s.Name}
+}
+
+// find returns the argument if the file has it, and else the innermost block on its path, with how deep that lies.
+func (s slot) find(f configFile) (attr *hcl.Attribute, holder *hcl.Block, depth int) {
+	name, holders := s.Name, f.requirementBlocks()
+	if s.Flat {
+		name, holders = "version", slices.DeleteFunc(blocks(f.body, "provider", 1), func(b *hcl.Block) bool { return b.Labels[0] != s.Name })
+	}
+	for _, block := range holders {
+		if attr := attribute(block.Body, name); attr != nil {
+			return attr, block, len(s.path()) - 1
+		}
+	}
+	if len(holders) > 0 {
+		return nil, holders[0], len(s.path()) - 1
+	}
+	if outer := blocks(f.body, "terraform", 0); len(outer) > 0 && !s.Flat {
+		return nil, outer[0], 1
+	}
+	return nil, nil, 0
+}
+
+// LocalName is what the root module calls the provider that an entry for this address would replace.
+func (p *Project) LocalName(a provider.Address) string {
+	all := p.root.requirements()
+	for _, fits := range []func(requirement) bool{
+		func(r requirement) bool { return r.address == a },
+		func(r requirement) bool { return r.LocalName == a.Type },
+		func(r requirement) bool { return r.address.Type == a.Type },
+	} {
+		if i := slices.IndexFunc(all, fits); i >= 0 {
+			return all[i].LocalName
+		}
+	}
+	return a.Type
+}
+
+// Displaced is the address that the root module has under that local name now, if it is another.
+func (p *Project) Displaced(a provider.Address) (provider.Address, bool) {
+	for _, r := range p.root.requirements() {
+		if r.LocalName == p.LocalName(a) {
+			return r.address, r.address != a
+		}
+	}
+	return provider.Address{}, false
+}
+
+// target picks the file to edit: the last that has the argument, as that one is in effect;
+// else the one that is closest to having it; else versions.tf.
+func (p *Project) target(at slot) configFile {
+	var best configFile
+	bestDepth := 0
+	for _, f := range p.root.files {
+		attr, _, depth := at.find(f)
+		if attr != nil {
+			best, bestDepth = f, len(at.path())
+		} else if depth > bestDepth && !isOverride(f.path) {
+			best, bestDepth = f, depth
+		}
+	}
+	if bestDepth > 0 {
+		return best
+	}
+	name := "versions.tf"
+	if IsOpenTofuOnly(p.Dir) {
+		name = "versions.tofu"
+	}
+	if len(p.root.files) > 0 && !slices.ContainsFunc(p.root.files, func(f configFile) bool { return !f.isJSON() }) {
+		name += ".json"
+	}
+	for _, f := range p.root.files {
+		if base := filepath.Base(f.path); base == name || base == strings.Replace(name, ".tf", ".tofu", 1) {
+			return f
+		}
+	}
+	return configFile{path: filepath.Join(p.Dir, name), body: hcl.EmptyBody()}
+}
+
+// planEntry adds or replaces the entry, and returns what is needed to undo that.
+func (p *Project) planEntry(e Entry) (Change, entryEdit, error) {
+	if len(p.root.problems) > 0 {
+		return Change{}, entryEdit{}, p.root.problems[0]
+	}
+	at := slot{Name: cmp.Or(e.LocalName, p.LocalName(e.Address)), Flat: e.Flat}
+	f := p.target(at)
+	edit := entryEdit{slot: at, File: filepath.Base(f.path), CreatedFile: f.content == nil}
+	attr, holder, depth := at.find(f)
+	var start, end int
+	var expression string
+	if attr != nil {
+		start, end = attr.Expr.Range().Start.Byte, attr.Expr.Range().End.Byte
+		expression = e.rewrite(f, attr)
+	} else {
+		var indent string
+		start, end, indent = edit.insert(f, holder, depth)
+		expression = e.expression(styleOf(f), indent)
+	}
+	edit.Old, edit.Written = string(f.content[start:end]), []string{expression}
+	change := Change{Path: f.path, Before: f.content, After: splice(f.content, start, end, edit.Prefix+expression+edit.Suffix)}
+	if _, err := parseConfig(f.path, change.After); err != nil {
+		return Change{}, entryEdit{}, diag.Errorf("cannot place the entry in %s as that file is laid out", f.path).Next("leave out --write and paste the snippet")
+	}
+	return change, edit, nil
+}
+
+// TiesToAnother gives the reasons why the project cannot simply move a provider to this address.
+func (p *Project) TiesToAnother(a provider.Address) []string {
+	displaced, moves := p.Displaced(a)
+	var ties []string
+	for _, need := range p.Needs {
+		if need.Address == a || need.Address != displaced && (need.Address.Type != a.Type || !moves && !displaced.IsZero()) {
+			continue
+		}
+		if need.InState {
+			ties = append(ties, p.StateFile+" has resources of "+need.Address.String())
+		}
+		for _, use := range need.Uses {
+			if use.Module != "" {
+				ties = append(ties, use.At.String()+": "+use.Module+" uses "+need.Address.String())
+			}
+		}
+	}
+	if moves && !p.Backend.IsLocal() {
+		ties = append(ties, p.Backend.At.String()+": the state is elsewhere, and may have resources of "+displaced.String())
+	}
+	if moves && len(p.Uninstalled) > 0 {
+		ties = append(ties, p.Uninstalled[0]+" is not installed, and may use "+displaced.String())
+	}
+	return ties
+}

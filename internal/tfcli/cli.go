@@ -1,0 +1,163 @@
+// Package tfcli finds and runs Terraform or OpenTofu, and reads their logs. It holds no opinion on what they say.
+package tfcli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/hc-install/fs"
+	"github.com/hashicorp/hc-install/product"
+
+	"github.com/tfprov/tfprov/internal/diag"
+	"github.com/tfprov/tfprov/internal/platform"
+	"github.com/tfprov/tfprov/internal/plugin"
+	"github.com/tfprov/tfprov/internal/provider"
+)
+
+// CLI is one Terraform or OpenTofu. Where none is installed, Assumed stands in for a current one.
+type CLI struct {
+	Path     string
+	Product  provider.Product
+	Version  *version.Version
+	Platform platform.Target
+}
+
+// Assumed is the CLI to plan for when there is none.
+func Assumed() CLI { return CLI{Product: provider.Terraform, Platform: platform.Host()} }
+
+func (c CLI) String() string {
+	if c.Version == nil {
+		return c.Product.Title()
+	}
+	return c.Product.Title() + " " + c.Version.String()
+}
+
+func (c CLI) before(v string) bool {
+	return c.Version != nil && c.Version.Core().LessThan(version.Must(version.NewVersion(v)))
+}
+
+// IsFlat reports whether the CLI predates source addresses and mirrors.
+func (c CLI) IsFlat() bool { return c.before("0.13") }
+
+// HasLockFile reports whether the CLI knows .terraform.lock.hcl.
+func (c CLI) HasLockFile() bool { return !c.before("0.14") }
+
+// HasOverrides reports whether the CLI knows dev_overrides.
+func (c CLI) HasOverrides() bool { return !c.before("0.14") }
+
+// Protocols are the provider protocols that the CLI speaks.
+func (c CLI) Protocols() []plugin.Protocol {
+	switch {
+	case c.before("0.12"):
+		return []plugin.Protocol{4}
+	case c.before("0.15.4"):
+		return []plugin.Protocol{5}
+	}
+	return []plugin.Protocol{5, 6}
+}
+
+// ErrNotFound means that no CLI was asked for and none is on PATH.
+var ErrNotFound = errors.New("neither terraform nor tofu is on PATH")
+
+// Locate finds the executable for a --cli value: a product, a path, or "" for the first product on PATH.
+func Locate(ctx context.Context, choice string) (string, error) {
+	if strings.ContainsAny(choice, `/\`) {
+		path, err := filepath.Abs(choice)
+		if err == nil {
+			path, err = (&fs.AnyVersion{ExactBinPath: path}).Find(ctx)
+		}
+		if err != nil {
+			return "", diag.Errorf("the CLI %s is not an executable file", choice).Next("give --cli terraform, tofu or the path of one")
+		}
+		return path, nil
+	}
+	names := []string{string(provider.Terraform), string(provider.OpenTofu)}
+	if choice != "" {
+		names = []string{choice}
+	}
+	for _, name := range names {
+		finder := fs.AnyVersion{Product: &product.Product{Name: name, BinaryName: func() string { return platform.Host().OS.Exe(name) }}}
+		if path, err := finder.Find(ctx); err == nil {
+			return path, nil
+		}
+	}
+	if choice != "" {
+		return "", diag.Errorf("the CLI %q is not on PATH", choice).Next("give --cli terraform, tofu or the path of one, or fetch one with --terraform-version")
+	}
+	return "", diag.Errorf("%w", ErrNotFound).Next("install one, name it with --cli, or fetch one with --terraform-version")
+}
+
+// Quiet is env for a command that tfprov runs for its own ends: no logging, no added arguments, no version check online.
+func Quiet(env platform.Env) platform.Env {
+	return Unlogged(env).Without("TF_CLI_ARGS", "TF_CLI_ARGS_version", "TF_CLI_ARGS_show").With("CHECKPOINT_DISABLE=1")
+}
+
+// Unlogged is env without the variables that switch logging on.
+func Unlogged(env platform.Env) platform.Env {
+	return env.Without("TF_LOG", "TF_LOG_PATH", "TF_LOG_CORE", "TF_LOG_PROVIDER")
+}
+
+// Probe runs `version` at TRACE level in dir. That needs no network and no init, and changes nothing.
+func Probe(ctx context.Context, path, dir string, env platform.Env) (CLI, Trace, error) {
+	limited, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	out, runErr := platform.Command(limited, dir, Quiet(env).With("TF_LOG=TRACE"), path, "version").CombinedOutput()
+	trace, err := ParseTrace(bytes.NewReader(out))
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return CLI{}, Trace{}, err
+	}
+	if trace.CLI.Version == nil {
+		problem := diag.Errorf("%s does not answer as Terraform or OpenTofu", path)
+		if runErr != nil {
+			problem = problem.Because(runErr.Error())
+		}
+		return CLI{}, Trace{}, problem.Because(string(out[:min(len(out), 400)])).Next("check that `%s version` works, or choose another with --cli", diag.Shell(path))
+	}
+	cli := trace.CLI
+	cli.Path = path
+	if cli.Platform.IsZero() { // before 0.15 it does not say
+		cli.Platform = platform.Host()
+		if format, err := plugin.Inspect(path); err == nil && len(format.Targets) == 1 {
+			cli.Platform = format.Targets[0]
+		}
+	}
+	return cli, trace, nil
+}
+
+// Output runs a command to its end. Exit codes are the caller's to judge.
+func (c CLI) Output(ctx context.Context, dir string, env platform.Env, args ...string) (Result, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := exec.Command(c.Path, args...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, &stdout, &stderr
+	code, err := platform.Attend(ctx, cmd)
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return Result{}, fmt.Errorf("running %s: %w", c.Path, err)
+	}
+	return Result{Code: code, Stdout: stdout.Bytes(), Stderr: stderr.Bytes()}, nil
+}
+
+// Result is how a command ended.
+type Result struct {
+	Code           int
+	Stdout, Stderr []byte
+}
+
+// PlanArgs are the arguments of a plan that takes no lock and asks no question.
+func (c CLI) PlanArgs(extra []string, file string) []string {
+	args := append([]string{"plan", "-no-color"}, extra...)
+	args = append(args, "-lock=false", "-input=false", "-out="+file)
+	if c.before("0.15.3") {
+		return args
+	}
+	return append(args, "-json")
+}
+
+// ExpandsOverrides reports whether the CLI replaces $VARIABLES in the paths of dev_overrides.
+func (c CLI) ExpandsOverrides() bool { return c.Product == provider.Terraform && !c.before("1.15") }
