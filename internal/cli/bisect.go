@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfprov/tfprov/internal/diag"
+	"github.com/tfprov/tfprov/internal/source"
+	"github.com/tfprov/tfprov/internal/workflow"
+)
+
+func (a *app) bisect() *cobra.Command {
+	var flags trialFlags
+	var options workflow.BisectOptions
+	var good, bad string
+	var markdown bool
+	cmd := &cobra.Command{
+		Use:   "bisect SOURCE --good REF --bad REF [-- COMMAND]",
+		Short: "Find the commit at which the plan, or a command's result, changed",
+		Long: `Find the commit at which the plan, or a command's result, changed.
+
+With no command, a commit is good when the plan matches the plan at --good.
+A command exits 0 for good, 125 to skip, and 1 to 127 for bad.`,
+		Example: `  tfprov bisect hashicorp/azurerm --good v2.38.0 --bad v2.40.0
+  tfprov bisect hashicorp/azurerm --good v2.38.0 --bad v2.40.0 -- ./reproduce.sh`,
+		Args: ownArgs,
+	}
+	cmd.RunE = a.do(func(ctx context.Context, args []string) error {
+		own, command := splitAtDash(cmd, args)
+		var err, goodErr, badErr error
+		options.TrialOptions, err = flags.options(own)
+		options.Good, goodErr = source.ParseRef(source.Any, good)
+		options.Bad, badErr = source.ParseRef(source.Any, bad)
+		if err := cmp.Or(err, goodErr, badErr); err != nil {
+			return err
+		}
+		if options.Source.Ref.Kind != source.Default {
+			return diag.Usagef("bisect takes its refs from --good and --bad").Next("leave out %s", options.Source.Ref)
+		}
+		if len(command) > 0 {
+			if options.Command = command; options.Resource != "" || len(options.PlanArgs) > 0 {
+				return diag.Usagef("--resource and --plan-arg are for comparing plans, which a command replaces").Next("keep one")
+			}
+		}
+		result, err := a.session.Bisect(ctx, options)
+		if err != nil {
+			return err
+		}
+		if result.Commit == "" {
+			a.code = exitFailure
+		}
+		if markdown {
+			return show(a, result, a.ui.BisectedMarkdown)
+		}
+		return show(a, result, a.ui.Bisected)
+	})
+	flags.add(cmd)
+	cmd.Flags().StringVar(&good, "good", "", "the `REF` that behaves as you want; it may be the later one")
+	cmd.Flags().StringVar(&bad, "bad", "", "the `REF` that does not")
+	cmd.Flags().StringVar(&options.Resource, "resource", "", "compare only this resource, module or output.NAME `ADDRESS`")
+	cmd.Flags().StringArrayVar(&options.PlanArgs, "plan-arg", nil, "pass this `OPTION` to plan (repeatable)")
+	a.markdownFlag(cmd, &markdown)
+	for _, name := range []string{"branch", "tag", "pr", "commit"} {
+		cmd.Flag(name).Hidden = true // accepted, so that their refusal can say why
+	}
+	cmd.MarkFlagsRequiredTogether("good", "bad")
+	cmd.MarkFlagsOneRequired("good", "bad")
+	return cmd
+}

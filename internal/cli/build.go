@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+)
+
+func (a *app) build() *cobra.Command {
+	var flags buildFlags
+	var output string
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "build [SOURCE]",
+		Short: "Compile a provider and print each binary's path",
+		Example: `  tfprov build --os windows --arch amd64
+  tfprov build hashicorp/template@2.2.0 --platform darwin_arm64,linux_arm64 --output dist`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	cmd.RunE = a.do(func(ctx context.Context, args []string) error {
+		options, err := flags.options(args, true)
+		if err != nil {
+			return err
+		}
+		built, err := a.session.Build(ctx, options, absolute(output), dryRun)
+		if err != nil {
+			return err
+		}
+		return show(a, built, a.ui.Built)
+	})
+	flags.add(cmd)
+	cmd.Flags().StringVar(&output, "output", "", "copy the binaries to `DIR`/OS_ARCH/")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the recipe and where each part came from, and compile nothing")
+	a.jsonFlag(cmd)
+	return cmd
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfprov/tfprov/internal/source"
+)
+
+func (a *app) diff() *cobra.Command {
+	var flags trialFlags
+	var baseText string
+	var markdown bool
+	cmd := &cobra.Command{
+		Use:   "diff SOURCE [-- PLAN-ARGS]",
+		Short: "Plan with the release and with a build, and show what differs",
+		Long: `Plan with the release and with a build, and show what differs.
+
+Exit 0 means the same, 2 different, and 1 that they could not be compared.`,
+		Example: `  tfprov diff hashicorp/azurerm#9808 --markdown
+  tfprov diff ../my-provider --base ../my-provider@main -- -var-file=prod.tfvars`,
+		Args: ownArgs,
+	}
+	cmd.RunE = a.do(func(ctx context.Context, args []string) error {
+		own, planArgs := splitAtDash(cmd, args)
+		options, err := flags.options(own)
+		if err != nil {
+			return err
+		}
+		var base *source.Spec
+		if cmd.Flag("base").Changed {
+			spec, err := source.Parse(baseText)
+			if err != nil {
+				return err
+			}
+			base = &spec
+		}
+		compared, err := a.session.Diff(ctx, options, base, planArgs)
+		if err != nil {
+			return err
+		}
+		if !compared.Same {
+			a.code = exitDifferent
+		}
+		if markdown {
+			return show(a, compared, a.ui.ComparedMarkdown)
+		}
+		return show(a, compared, a.ui.Compared)
+	})
+	flags.add(cmd)
+	flags.addBinary(cmd)
+	cmd.Flags().StringVar(&baseText, "base", "", "compare with a build of this `SOURCE`, not with the project's release")
+	a.markdownFlag(cmd, &markdown)
+	return cmd
+}

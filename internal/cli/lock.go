@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfprov/tfprov/internal/platform"
+	"github.com/tfprov/tfprov/internal/provider"
+)
+
+func (a *app) lock() *cobra.Command {
+	var upgrade string
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "lock [DIR]",
+		Short: "Bring a project's lock file up to date with the local builds that it uses",
+		Args:  cobra.MaximumNArgs(1),
+	}
+	cmd.RunE = a.do(func(ctx context.Context, args []string) error {
+		result, err := a.session.Lock(ctx, platform.Below(a.session.Dir, first(args)), provider.Name(upgrade), dryRun)
+		if err != nil {
+			return err
+		}
+		return show(a, result, a.ui.Locked)
+	})
+	cmd.Flags().StringVar(&upgrade, "upgrade", "", "move the provider `NAME` to its newest local version that the constraints allow")
+	dryRunFlag(cmd, &dryRun)
+	a.jsonFlag(cmd)
+	return cmd
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfprov/tfprov/internal/workflow"
+)
+
+func (a *app) pin() *cobra.Command {
+	var flags buildFlags
+	var options workflow.PinOptions
+	cmd := &cobra.Command{
+		Use:   "pin SOURCE",
+		Short: "Make plain terraform use a build in this project, under its real address",
+		Long: `Make plain terraform use a build in this project, under its real address.
+
+The build goes into ./terraform.d and the lock file, so that a copy of the folder
+works for teammates and remote runners too. Other projects are unaffected.`,
+		Example: `  tfprov pin hashicorp/azurerm#9808 --platform linux_amd64,darwin_arm64`,
+		Args:    cobra.MaximumNArgs(1),
+	}
+	cmd.RunE = a.do(func(ctx context.Context, args []string) error {
+		var err error
+		if options.BuildOptions, err = flags.options(args, true); err != nil {
+			return err
+		}
+		pinned, err := a.session.Pin(ctx, options)
+		if err != nil {
+			return err
+		}
+		a.ui.Effects(pinned.Effects)
+		return show(a, pinned, func(p workflow.Installed) { a.ui.Text(p.Address.String() + " " + p.Version.String()) })
+	})
+	flags.add(cmd)
+	flags.addBinary(cmd)
+	cmd.Flags().StringVar((*string)(&options.Address), "address", "", "the `ADDRESS` that the build stands in for, if that is unclear")
+	cmd.Flags().BoolVar(&options.Force, "force", false, "take --version without a label, and replace files that tfprov did not install")
+	dryRunFlag(cmd, &options.DryRun)
+	a.jsonFlag(cmd)
+	return cmd
+}

@@ -1,0 +1,186 @@
+// Package cli turns command lines into typed options for package workflow, and results into exit codes. It holds no logic of its own.
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfprov/tfprov/internal/atomicfile"
+	"github.com/tfprov/tfprov/internal/clone"
+	"github.com/tfprov/tfprov/internal/diag"
+	"github.com/tfprov/tfprov/internal/platform"
+	"github.com/tfprov/tfprov/internal/source"
+	"github.com/tfprov/tfprov/internal/tfcli"
+	"github.com/tfprov/tfprov/internal/ui"
+	"github.com/tfprov/tfprov/internal/workflow"
+)
+
+// The exit codes. `run` passes on the CLI's own.
+const (
+	exitFailure     = 1
+	exitDifferent   = 2
+	exitUsage       = 64
+	exitInterrupted = 130
+)
+
+// Program is how tfprov was started.
+type Program struct {
+	Version        string // set by a release build
+	Args           []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// app is the state of one command line.
+type app struct {
+	Program
+	ui      *ui.UI
+	session *workflow.Session
+	code    int  // the exit code of a command that returns no error
+	started bool // cobra has accepted the command line
+
+	chdir, cli, terraformVersion, engine string
+	offline, json                        bool
+}
+
+// Main runs one command line and returns its exit code.
+func (p Program) Main(ctx context.Context) int {
+	a := &app{Program: p, ui: ui.New(p.Stdout, p.Stderr, os.Environ())}
+	root := a.root()
+	root.SetArgs(p.Args)
+	cmd, err := root.ExecuteContextC(ctx)
+	if a.session != nil {
+		a.session.Close()
+	}
+	switch {
+	case err == nil:
+		return a.code
+	case ctx.Err() != nil:
+		a.ui.Notef("Interrupted")
+		return exitInterrupted
+	case !a.started:
+		err = diag.Usagef("%s", source.Redact(strings.TrimSpace(err.Error()))).Next("run: %s --help", cmd.CommandPath())
+	}
+	a.ui.Error(err)
+	if a.json {
+		_ = ui.JSON(a.ui, struct { // stderr has the error already
+			Error string `json:"error"`
+		}{err.Error()})
+	}
+	if diag.IsUsage(err) {
+		return exitUsage
+	}
+	return exitFailure
+}
+
+// Commands is the command tree, for generating documentation.
+func Commands() *cobra.Command { return (&app{}).root() }
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "tfprov",
+		Short: "Build, install and try Terraform and OpenTofu providers that are not released yet",
+		Long: `Build, install and try Terraform and OpenTofu providers that are not released yet.
+
+SOURCE is a folder, NAMESPACE/TYPE, OWNER/terraform-provider-TYPE, a git URL, or the
+URL of a pull request, branch, tag or commit. @REF or #NUMBER may follow it.`,
+		Example: `  tfprov diff hashicorp/azurerm#9808          # what would this pull request change in my plan?
+  tfprov run hashicorp/azurerm#9808 -- apply  # use it once, changing none of my files
+  tfprov install --write ../my-project        # use the provider that I am writing
+  tfprov doctor                               # why is my build not picked up?`,
+		Version: a.version(), SilenceErrors: true, SilenceUsage: true, DisableAutoGenTag: true,
+	}
+	root.SetVersionTemplate("tfprov {{.Version}}\n")
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.chdir, "chdir", "", "work in `DIR`")
+	flags.StringVar(&a.cli, "cli", "", "the `CLI` to use: terraform, tofu or a path (default $TFPROV_CLI, else the first on PATH)")
+	flags.StringVar(&a.terraformVersion, "terraform-version", "", "download and use this `VERSION` of Terraform")
+	flags.StringVar(&a.engine, "git", string(clone.Auto), "the `ENGINE` that talks to git servers: auto, builtin or system")
+	flags.BoolVar(&a.offline, "offline", false, "use only what is cached")
+	complete(root, "git", "auto", "builtin", "system")
+	root.AddCommand(a.clone(), a.build(), a.install(), a.list(), a.snippet(), a.uninstall(), a.lock(), a.doctor(),
+		a.run(), a.diff(), a.bisect(), a.pin(), a.unpin(), a.cache(), a.shim())
+	return root
+}
+
+// version is the release's, else what the go command recorded of the module or the checkout.
+func (a *app) version() string {
+	info, ok := debug.ReadBuildInfo()
+	switch {
+	case a.Version != "":
+		return a.Version
+	case ok && strings.HasPrefix(info.Main.Version, "v"):
+		return info.Main.Version
+	}
+	return "(development build)"
+}
+
+// do wraps a command's work with the setting up of its session.
+func (a *app) do(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		a.started = true
+		if err := a.open(); err != nil {
+			return err
+		}
+		return work(cmd.Context(), args)
+	}
+}
+
+func (a *app) open() error {
+	system, err := platform.Current()
+	if err != nil {
+		return err
+	}
+	s := &workflow.Session{System: system, Report: a.ui, Stdin: a.Stdin, Stdout: a.Stdout, Stderr: a.Stderr, Offline: a.offline, CLIChoice: a.cli}
+	s.Cache = atomicfile.Cache(absolute(system.CacheDir()))
+	if s.Engine, err = clone.ParseEngine(a.engine); err != nil {
+		return err
+	}
+	switch {
+	case a.terraformVersion != "" && a.cli != "":
+		return diag.Usagef("--cli and --terraform-version both choose the CLI").Next("keep one")
+	case a.terraformVersion != "":
+		if s.TerraformVersion, err = tfcli.ParseVersion(a.terraformVersion); err != nil {
+			return err
+		}
+	case a.cli == "":
+		s.CLIChoice = system.Env.Get("TFPROV_CLI")
+	}
+	if a.chdir != "" {
+		if err := os.Chdir(a.chdir); err != nil {
+			return diag.Errorf("cannot work in %s: %w", a.chdir, errors.Unwrap(err)).Next("give --chdir a folder that exists")
+		}
+	}
+	if s.Dir, err = os.Getwd(); err != nil {
+		return diag.Errorf("the working folder is gone: %w", err).Next("change to one that exists")
+	}
+	s.System.Env = system.Env.With("PWD=" + s.Dir)
+	a.session = s
+	return nil
+}
+
+// absolute keeps "" as it is, which stands for an option that was not given.
+func absolute(path string) string {
+	if abs, err := filepath.Abs(path); err == nil && path != "" {
+		return abs
+	}
+	return path
+}
+
+// show prints a result as JSON if that was asked for, and else as text.
+func show[T any](a *app, result T, text func(T)) error {
+	if a.json {
+		return ui.JSON(a.ui, result)
+	}
+	text(result)
+	return nil
+}

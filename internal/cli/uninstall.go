@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfprov/tfprov/internal/ui"
+	"github.com/tfprov/tfprov/internal/workflow"
+)
+
+func (a *app) uninstall() *cobra.Command {
+	var flags selectionFlags
+	var force, dryRun bool
+	cmd := &cobra.Command{
+		Use:   "uninstall NAME",
+		Short: "Remove an installed provider and undo its project edits",
+		Args:  cobra.ExactArgs(1),
+	}
+	cmd.RunE = a.do(func(ctx context.Context, args []string) error {
+		pick, err := flags.selection(args)
+		if err != nil {
+			return err
+		}
+		effects, err := a.session.Uninstall(ctx, pick, force, dryRun)
+		if err != nil {
+			return err
+		}
+		return a.showRemoval(effects)
+	})
+	flags.add(a, cmd)
+	cmd.Flags().BoolVar(&force, "force", false, "remove packages that have been changed, and leave edits that cannot be undone")
+	dryRunFlag(cmd, &dryRun)
+	return cmd
+}
+
+func (a *app) showRemoval(effects workflow.Effects) error {
+	a.ui.Effects(effects)
+	result := struct {
+		Removed  []string `json:"removed"`
+		Restored []string `json:"restored"`
+	}{append([]string{}, effects.Removed...), []string{}}
+	for _, change := range effects.Changes {
+		result.Restored = append(result.Restored, change.Path)
+	}
+	if !a.json {
+		return nil
+	}
+	return ui.JSON(a.ui, result)
+}

@@ -1,0 +1,116 @@
+// Package doctor compares what a project requires, what the CLI searches and what is on disk.
+// It changes nothing and uses no network. Its fixes are text for the user to apply.
+package doctor
+
+import (
+	"slices"
+
+	"github.com/tfprov/tfprov/internal/provider"
+	"github.com/tfprov/tfprov/internal/source"
+)
+
+// Report is a whole diagnosis.
+type Report struct {
+	CLI         CLI          `json:"cli"`
+	SearchPaths []SearchPath `json:"search_paths"`
+	Providers   []Verdict    `json:"providers"`
+	Findings    []Finding    `json:"findings"`
+}
+
+// CLI describes the tools.
+type CLI struct {
+	Product     provider.Product `json:"product"`
+	Version     string           `json:"version"` // "" if there is no CLI
+	Path        string           `json:"path"`
+	Platform    string           `json:"platform"`
+	ConfigFiles []string         `json:"config_files"`
+	Go          string           `json:"go"`
+}
+
+// SearchPath is a folder that the CLI considers for providers.
+type SearchPath struct {
+	Path      string   `json:"path"`
+	Exists    bool     `json:"exists"`
+	Skipped   bool     `json:"skipped"`   // a provider_installation block or -plugin-dir replaces it
+	Predicted bool     `json:"predicted"` // no CLI was there to ask
+	Packages  []string `json:"packages"`
+	Ignored   []string `json:"ignored"` // provider files that the CLI does not see
+}
+
+// Outcome is where a provider's binary will come from.
+type Outcome string
+
+// The outcomes.
+const (
+	Local     Outcome = "local"
+	Override  Outcome = "override"
+	Registry  Outcome = "registry"
+	Nothing   Outcome = "none"
+	Uncertain Outcome = "uncertain"
+)
+
+// Verdict says what will run for one provider.
+type Verdict struct {
+	Address    provider.Address `json:"address"`
+	Outcome    Outcome          `json:"outcome"`
+	Binary     string           `json:"binary,omitempty"`
+	Version    string           `json:"version,omitempty"`
+	Commit     source.Hash      `json:"commit,omitempty"`
+	Source     string           `json:"source,omitempty"`
+	Pinned     bool             `json:"pinned,omitempty"`
+	Reason     string           `json:"reason,omitempty"`
+	Expected   string           `json:"expected,omitempty"` // where a local build would have to be
+	RequiredBy []string         `json:"required_by"`
+}
+
+// ID names a kind of finding. docs/troubleshooting.md has a section for each.
+type ID string
+
+// The kinds of finding.
+const (
+	NotInstalled      ID = "not-installed"
+	Misplaced         ID = "misplaced"
+	AddressMismatch   ID = "address-mismatch"
+	MirrorNotSearched ID = "mirror-not-searched"
+	VersionMismatch   ID = "version-mismatch"
+	PlatformMismatch  ID = "platform-mismatch"
+	BadBinary         ID = "bad-binary"
+	ProtocolMismatch  ID = "protocol-mismatch"
+	LockMismatch      ID = "lock-mismatch"
+	StaleInstall      ID = "stale-install"
+	ShadowsRegistry   ID = "shadows-registry"
+	ModuleAddress     ID = "module-address"
+	StateAddress      ID = "state-address"
+	DevOverride       ID = "dev-override"
+	CLIConfig         ID = "cli-config"
+	PluginCache       ID = "plugin-cache"
+	RemoteRun         ID = "remote-run"
+	Unreadable        ID = "unreadable"
+	Tools             ID = "tools"
+	Incomplete        ID = "incomplete"
+)
+
+// Severity is an error when the CLI will fail or is clearly about to run the wrong binary,
+// and a warning when that depends on intent or on something that cannot be seen from here.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Info    Severity = "info"
+)
+
+// Finding is one root cause.
+type Finding struct {
+	ID       ID       `json:"id"`
+	Severity Severity `json:"severity"`
+	Summary  string   `json:"summary"`
+	Detail   string   `json:"detail"`
+	Fix      string   `json:"fix"`
+}
+
+// Fails reports whether doctor should exit 1.
+func (r Report) Fails(strict bool) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity == Error || strict && f.Severity == Warning })
+}

@@ -1,0 +1,79 @@
+package ui
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+
+	"github.com/tfprov/tfprov/internal/diag"
+)
+
+// Progress implements diag.Reporter: a bar on a terminal, and elsewhere a line now and then.
+func (u *UI) Progress(label string, total int) diag.Progress {
+	if !u.err.terminal {
+		u.Notef("%s", label)
+		return &lines{ui: u, label: label, total: total, shown: time.Now()}
+	}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	b := &bar{ui: u, label: label, stderr: u.err, bars: mpb.New(mpb.WithOutput(u.err.Writer), mpb.WithWidth(30))}
+	var filler mpb.BarFillerBuilder = mpb.BarStyle()
+	if total == 0 {
+		filler = mpb.SpinnerStyle().PositionLeft()
+	}
+	b.bar = b.bars.New(0, filler, mpb.BarRemoveOnComplete(),
+		mpb.PrependDecorators(decor.Name(diag.Printable(label)+" ")),
+		mpb.AppendDecorators(decor.Any(func(s decor.Statistics) string { return fraction(int(s.Current), total) + " " }), decor.Elapsed(decor.ET_STYLE_GO)))
+	b.bar.SetTotal(int64(total), false) // the total is an estimate, so only Done completes the bar
+	u.err.Writer = b.bars
+	return b
+}
+
+func fraction(done, total int) string {
+	switch {
+	case total > 0:
+		return fmt.Sprintf("%d/%d", min(done, total), total)
+	case done > 0:
+		return fmt.Sprint(done)
+	}
+	return ""
+}
+
+type bar struct {
+	ui     *UI
+	label  string
+	stderr stream
+	bars   *mpb.Progress
+	bar    *mpb.Bar
+}
+
+func (b *bar) Add(n int) { b.bar.IncrBy(n) }
+
+func (b *bar) Done() {
+	b.ui.mu.Lock()
+	defer b.ui.mu.Unlock()
+	b.bar.Abort(true)
+	b.bars.Wait()
+	b.ui.err = b.stderr
+	b.ui.err.printf("%s", b.label)
+}
+
+const lineInterval = 10 * time.Second
+
+type lines struct {
+	ui          *UI
+	label       string
+	done, total int
+	shown       time.Time
+}
+
+func (l *lines) Add(n int) {
+	if l.done += n; time.Since(l.shown) >= lineInterval {
+		l.shown = time.Now()
+		l.ui.Notef("%s: %s", l.label, fraction(l.done, l.total))
+	}
+}
+
+func (l *lines) Done() {}

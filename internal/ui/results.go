@@ -1,0 +1,141 @@
+package ui
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/tfprov/tfprov/internal/diag"
+	"github.com/tfprov/tfprov/internal/workflow"
+)
+
+// Built prints each binary's path or, after a dry run, its recipe.
+func (u *UI) Built(built workflow.Built) {
+	for _, binary := range built.Binaries {
+		if binary.Path != "" {
+			u.Text(binary.Path)
+			continue
+		}
+		u.out.line(bold, fmt.Sprintf("%s %s for %s", built.Name, built.Version, binary.Platform), "")
+		var rows [][]string
+		for _, origin := range binary.Recipe {
+			rows = append(rows, []string{origin.Part, origin.Value, "(" + origin.From + ")"})
+		}
+		u.out.table("  ", rows)
+		u.out.printf("  %s %s", strings.Join(binary.Env, " "), diag.Shell(binary.Command...))
+	}
+}
+
+// Effects says on stderr what changed. A dry run also shows the edits, without context: a neighbouring line may hold a secret.
+func (u *UI) Effects(effects workflow.Effects) {
+	say := func(done, wouldDo, path string) {
+		if effects.DryRun {
+			done = "Would " + wouldDo
+		}
+		u.Notef("%s %s", done, near(path))
+	}
+	for _, path := range effects.Added {
+		say("Installed", "install", path)
+	}
+	for _, change := range effects.Changes {
+		switch {
+		case change.Before == nil:
+			say("Created", "create", change.Path)
+		case change.After == nil:
+			say("Removed", "remove", change.Path)
+		default:
+			say("Updated", "update", change.Path)
+		}
+		if effects.DryRun {
+			before := string(change.Before)
+			patch, _ := udiff.ToUnified("", "", before, udiff.Lines(before, string(change.After)), 0)
+			_, hunks, _ := strings.Cut(patch, "@@")
+			u.Notef("%s", indent("  ", "@@"+strings.TrimRight(hunks, "\r\n")))
+		}
+	}
+	for _, path := range effects.Removed {
+		say("Removed", "remove", path)
+	}
+}
+
+// List prints what is installed.
+func (u *UI) List(listed []workflow.Listed) {
+	if len(listed) == 0 {
+		u.Notef("tfprov has installed nothing here. To start: tfprov install SOURCE")
+		return
+	}
+	rows := [][]string{{"ADDRESS", "VERSION", "PLATFORM", "SOURCE"}}
+	for _, l := range listed {
+		row := []string{l.Address.String(), l.Version.String(), l.Platform.String(), l.Provenance.String()}
+		switch {
+		case l.Missing:
+			row = append(row, "(its executable is missing)")
+		case l.Pinned:
+			row = append(row, "(pinned in this project)")
+		case l.Flat:
+			row = append(row, "(for Terraform 0.11 and 0.12)")
+		}
+		rows = append(rows, row)
+	}
+	u.out.table("", rows)
+}
+
+// Locked prints the lock entries of a project's local builds.
+func (u *UI) Locked(result workflow.LockResult) {
+	if len(result.Providers) == 0 {
+		u.Notef("The project uses no local build, so its lock file is left alone. If it should, run: tfprov doctor")
+	}
+	for _, p := range result.Providers {
+		state := "up to date"
+		if p.Changed {
+			state = "locked for " + count(len(p.Hashes), "platform")
+		}
+		u.out.printf("%s %s: %s", p.Address, p.Version, state)
+	}
+	u.Effects(result.Effects)
+}
+
+// Cache prints the cache's size, or what was removed, under a heading.
+func (u *UI) Cache(heading string, use workflow.CacheUse) {
+	u.out.printf("%s %s: %s", heading, use.Path, use.Bytes)
+	var rows [][]string
+	for _, section := range use.Sections {
+		rows = append(rows, []string{string(section.Name), fmt.Sprint(section.Entries), section.Bytes.String()})
+	}
+	u.out.table("  ", rows)
+}
+
+// Bisected prints the answer of a bisect.
+func (u *UI) Bisected(b workflow.Bisected) {
+	u.out.line(bold, bisectHeadline(b), "")
+	if b.Commit != "" {
+		u.out.printf("  %s %s", b.Commit, b.Subject)
+	}
+	for _, suspect := range b.Range {
+		u.out.printf("  %s %s", suspect.Commit, suspect.Subject)
+	}
+	if b.PullRequest != "" {
+		u.out.printf("  %s", b.PullRequest)
+	}
+	u.out.printf("%s", bisectCost(b))
+	if b.Difference != nil {
+		u.out.printf("")
+		u.Compared(*b.Difference)
+	}
+}
+
+func bisectHeadline(b workflow.Bisected) string {
+	if b.Commit == "" {
+		return fmt.Sprintf("Commits had to be skipped. The first %s commit is one of:", b.Turns)
+	}
+	return fmt.Sprintf("The first %s commit is:", b.Turns)
+}
+
+func bisectCost(b workflow.Bisected) string {
+	cost := count(len(b.Steps), "step") + ", " + count(b.Compiles, "compile") + "."
+	if b.MoreFollows {
+		cost += " Later commits change the plan further."
+	}
+	return cost
+}

@@ -1,0 +1,233 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfprov/tfprov/internal/atomicfile"
+	"github.com/tfprov/tfprov/internal/diag"
+	"github.com/tfprov/tfprov/internal/install"
+	"github.com/tfprov/tfprov/internal/lockfile"
+	"github.com/tfprov/tfprov/internal/mirror"
+	"github.com/tfprov/tfprov/internal/platform"
+	"github.com/tfprov/tfprov/internal/project"
+	"github.com/tfprov/tfprov/internal/provider"
+)
+
+// PinOptions are the choices of `tfprov pin`.
+type PinOptions struct {
+	BuildOptions
+	Address provider.Name
+	Force   bool
+	DryRun  bool
+}
+
+// Pin makes the project in the working folder use a build under its real address.
+func (s *Session) Pin(ctx context.Context, options PinOptions) (Installed, error) {
+	prj, err := s.loadProject(ctx, s.Dir)
+	if err != nil {
+		return Installed{}, err
+	}
+	if len(prj.Uninstalled) > 0 {
+		return Installed{}, diag.Errorf("%s is not installed, so its version constraints are unknown", prj.Uninstalled[0]).Next("run: %s get", prj.CLI.Product)
+	}
+	lock, err := lockfile.Read(s.Dir)
+	if err != nil {
+		return Installed{}, err
+	}
+	o, err := s.prepare(ctx, options.BuildOptions, prj.CLI)
+	if err != nil {
+		return Installed{}, err
+	}
+	defer o.close()
+	address, err := o.addressIn(&prj, options.Address)
+	if err != nil {
+		return Installed{}, err
+	}
+	p := &placement{origin: o, cli: prj.CLI, mirror: mirror.ProjectDir(s.Dir), installer: install.New(s.System.OS, options.Force), dryRun: options.DryRun}
+	p.Entry = project.Entry{Address: address, Flat: prj.CLI.IsFlat()}
+	locked, _ := lock.Entry(address)
+	if p.Entry.Version, err = p.pinVersion(&prj, locked.Version); err != nil {
+		return Installed{}, err
+	}
+	s.Report.Notef("Pinning %s as %s", address, p.Entry.Version)
+	if err := p.build(ctx); err != nil {
+		return Installed{}, err
+	}
+	if o.Source.Dir != "" || o.Binary != "" { // the receipts get committed, and a path means nothing to a teammate
+		for i := range p.receipts {
+			p.receipts[i].Source = filepath.Base(cmp.Or(o.Binary, o.Source.Dir)) + o.checkout.Spec.Ref.Suffix()
+		}
+	}
+	unlock, err := s.lockAll(ctx, p.mirror, s.Dir)
+	if err != nil {
+		return Installed{}, err
+	}
+	defer unlock()
+	return p.pin(&prj)
+}
+
+// pinVersion finds a version that meets every module's constraints and that no release can have.
+func (p *placement) pinVersion(prj *project.Project, locked provider.Version) (provider.Version, error) {
+	need, _ := prj.Need(p.Address)
+	constraint := need.Constraint()
+	bases := append([]provider.Version{p.checkout.Release.Version, locked}, constraint.Candidates()...)
+	label := p.label()
+	if p.Flat {
+		// Labels mean nothing to these CLIs. They run the highest version, and of equals the project's own.
+		for _, file := range mirror.ScanFlat(mirror.FlatDirs(p.System, prj.Dir, prj.DataDir, filepath.Dir(p.cli.Path), p.cli.Platform)) {
+			if file.Type == p.Address.Type {
+				bases = append(bases, file.Version)
+			}
+		}
+		slices.SortFunc(bases, func(a, b provider.Version) int { return b.Compare(a) })
+		label = ""
+	}
+	if asked := p.BuildOptions.Version; !asked.IsZero() {
+		bases, label = []provider.Version{asked}, cmp.Or(asked.Label(), label)
+		if p.installer.Force || asked.IsPrerelease() {
+			label = asked.Label()
+		}
+	}
+	bases = slices.DeleteFunc(bases, provider.Version.IsZero)
+	for _, base := range bases {
+		if v := base.WithLabel(label); constraint.Allows(v) {
+			return v, nil
+		}
+	}
+	tried := bases[0].WithLabel(label)
+	exact, isExact := constraint.Exact()
+	if !isExact {
+		return tried, diag.Errorf("the constraints on %s rule out %s", p.Address, tried).Because(need.Against(tried)...).Next("choose a --version that meets them all, or relax them")
+	}
+	return tried, diag.Errorf("an exact constraint on %s admits only the release", p.Address).Because(need.Against(exact.WithLabel(cmp.Or(label, "x")))...).
+		Next("either change it to \">= %[1]s, <= %[1]s\", which admits labelled builds of that version too,\nor use `tfprov run`, which ignores constraints", exact.WithLabel(""))
+}
+
+// pin saves the journal before anything else, so that unpin can always find what to remove.
+func (p *placement) pin(prj *project.Project) (Installed, error) {
+	journal, err := project.ReadJournal(project.PinPath(prj.Dir, p.Address))
+	if err != nil {
+		return Installed{}, err
+	}
+	outdated := slices.DeleteFunc(pinnedPackages(p.mirror, journal), func(old install.Receipt) bool {
+		return old.Version == p.Entry.Version && slices.Contains(p.Targets, old.Platform)
+	})
+	for _, old := range outdated {
+		if err := p.installer.CheckRemove(old); err != nil {
+			return Installed{}, err
+		}
+	}
+	if err := p.check(); err != nil {
+		return Installed{}, err
+	}
+	if journal.Record(p.Address, p.Entry.Version); !p.dryRun {
+		if err := journal.Save(); err != nil {
+			return Installed{}, err
+		}
+	}
+	result, err := p.put()
+	if err != nil {
+		return Installed{}, err
+	}
+	p.leaving = outdated
+	lock, err := p.planLock(&journal, prj.Dir, provider.Address{})
+	if err != nil {
+		return Installed{}, err
+	}
+	for _, old := range outdated {
+		result.Effects.Removed = append(result.Effects.Removed, old.Executable())
+	}
+	if result.Effects.change(lock); p.dryRun {
+		return result, nil
+	}
+	if err := journal.Save(); err != nil {
+		return Installed{}, err
+	}
+	if err := project.Apply(result.Effects.Changes); err != nil {
+		return Installed{}, err
+	}
+	for _, old := range outdated {
+		if old.Version != p.Entry.Version {
+			if err := prj.Unlink(old.Address, old.Version); err != nil {
+				return Installed{}, err
+			}
+		}
+		if err := p.removePackage(p.installer, old); err != nil {
+			return Installed{}, err
+		}
+	}
+	p.activate(prj)
+	p.warnIfHidden(prj.Dir)
+	p.Report.Notef("To share the pin, commit terraform.d and %s. To end it: tfprov unpin %s", lockfile.Name, p.Address.Type)
+	return result, nil
+}
+
+func pinnedPackages(dir string, journal project.Journal) []install.Receipt {
+	receipts, _ := install.List(dir)
+	return slices.DeleteFunc(receipts, func(r install.Receipt) bool {
+		return r.Address != journal.Address || !slices.Contains(journal.Versions, r.Version)
+	})
+}
+
+// Unpin ends the pins that the name matches: all of them if it is empty.
+func (s *Session) Unpin(ctx context.Context, name provider.Name, force, dryRun bool) (Effects, error) {
+	dir := mirror.ProjectDir(s.Dir)
+	unlock, err := s.lockAll(ctx, dir, s.Dir)
+	if err != nil {
+		return Effects{}, err
+	}
+	defer unlock()
+	total := Effects{DryRun: dryRun}
+	var others []string
+	matched := false
+	for _, file := range platform.Entries(project.PinsDir(s.Dir), "*.json") {
+		journal, err := project.ReadJournal(file)
+		if err != nil {
+			return total, err
+		}
+		if !name.Matches(journal.Address) {
+			others = append(others, "pinned: "+journal.Address.String())
+			continue
+		}
+		// The journal may have come with a stranger's repository, so it is not trusted to name files.
+		journal.Project, journal.Entry, matched = s.Dir, nil, true
+		r := removal{Session: s, installer: install.New(s.System.OS, force), receipts: pinnedPackages(dir, journal), journals: []project.Journal{journal}, effects: Effects{DryRun: dryRun}}
+		if err := r.checkNothingStays(dir, journal); err != nil {
+			return total, err
+		}
+		if err := r.run(); err != nil {
+			return total, err
+		}
+		total.Removed, total.Changes = append(total.Removed, r.effects.Removed...), append(total.Changes, r.effects.Changes...)
+	}
+	if !dryRun {
+		atomicfile.Prune(project.PinsDir(s.Dir), s.Dir)
+	}
+	if !matched {
+		return total, diag.Errorf("%s has no pin of %s", s.Dir, cmp.Or(name, "any provider")).Because(others...).Next("run tfprov in the project's folder; `tfprov list` shows its pins")
+	}
+	if !dryRun {
+		atomicfile.Prune(dir, s.Dir)
+		s.Report.Notef("Run init if the release is not installed in this folder")
+	}
+	return total, nil
+}
+
+// checkNothingStays covers packages whose receipts are damaged or were never committed.
+// One left behind would go on hiding the registry.
+func (r *removal) checkNothingStays(dir string, journal project.Journal) error {
+	for _, entry := range mirror.Scan(dir).Entries {
+		known := slices.ContainsFunc(r.receipts, func(receipt install.Receipt) bool { return receipt.Package == entry.Package })
+		if entry.Address != journal.Address || !slices.Contains(journal.Versions, entry.Version) || known {
+			continue
+		}
+		if !r.installer.Force {
+			return diag.Errorf("%s has no readable receipt", entry.Path).Next("remove it anyway with --force")
+		}
+		r.receipts = append(r.receipts, install.Receipt{Package: entry.Package, Mirror: dir})
+	}
+	return nil
+}
