@@ -98,17 +98,16 @@ func (a *attempt) explain(ctx context.Context, g goCommand, complaint string) er
 	return &CompileError{Problem: problem("the code does not compile", "fix the errors above, or choose another commit; `tfprov build --dry-run` shows the recipe")}
 }
 
-// needsCGO returns a failed package that has cgo files, or "".
+// needsCGO returns a failed package whose files would be different with cgo on, or "".
 func (a *attempt) needsCGO(ctx context.Context, g goCommand, complaint string) string {
-	if a.CGO {
-		return ""
+	files := func(pkg, cgo string) string {
+		g.env = g.env.With("CGO_ENABLED=" + cgo)
+		out, _ := g.command(ctx, "list", "-e", "-find", "-f", "{{.GoFiles}} {{.CgoFiles}}", "--", pkg).Output()
+		return string(out)
 	}
-	g.env = g.env.With("CGO_ENABLED=1")
-	out, _ := g.command(ctx, "list", "-e", "-deps", "-f", "{{if and .CgoFiles (not .Standard)}}{{.ImportPath}}{{end}}", a.mainPackage()).Output()
-	withC := strings.Fields(string(out))
 	for _, m := range failedPkg.FindAllStringSubmatch(complaint, -1) {
-		if slices.Contains(withC, m[1]+m[2]) {
-			return m[1] + m[2]
+		if pkg := m[1] + m[2]; !a.CGO && files(pkg, "0") != files(pkg, "1") {
+			return pkg
 		}
 	}
 	return ""

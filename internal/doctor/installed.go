@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfprov/tfprov/internal/atomicfile"
 	"github.com/tfprov/tfprov/internal/diag"
 	"github.com/tfprov/tfprov/internal/install"
 	"github.com/tfprov/tfprov/internal/mirror"
@@ -31,14 +30,8 @@ func (e *exam) checkInstalled(entry mirror.Entry, hash provider.Hash) (Verdict, 
 	if f, dangling := e.addDangling(a, installed); dangling {
 		return fails(f), true
 	}
-	if !e.CLI.HasLockFile() {
-		selections, _ := atomicfile.ReadJSON[map[string]struct {
-			Hash    provider.Hash
-			Version string
-		}](filepath.Join(e.project.ProvidersDir(), "selections.json"))
-		if was, ok := selections[a.String()]; ok && was.Hash != hash {
-			return fails(e.add(Error, LockMismatch, a.String()+" changed after init", "init selected "+was.Version+" with "+string(was.Hash), e.cli("init"))), true
-		}
+	if was, ok := e.project.Selection(a); ok && was.Hash != hash {
+		return fails(e.add(Error, LockMismatch, a.String()+" changed after init", fmt.Sprintf("init selected %s with %s", was.Version, was.Hash), e.cli("init"))), true
 	}
 	if !platform.Exists(installed) || e.System.OS.SamePath(installed, entry.Path) {
 		return Verdict{}, false
@@ -114,4 +107,19 @@ func (e *exam) checkCacheEntry(pkg provider.Package, cached string) (Finding, bo
 	_, needed := e.project.Need(pkg.Address)
 	return e.add(severityIf(needed), PluginCache, fmt.Sprintf("the plugin cache has a local build in the place of release %s %s", pkg.Address, pkg.Version),
 		cached+" -> "+target+"\nOther projects that share the cache fail, or run the build.", lines(diag.Shell("rm", cached), e.cli("init"))), true
+}
+
+// checkKept finds a version that Terraform 0.13 goes on using because it is installed, whatever the mirrors now hold.
+func (e *exam) checkKept(need project.Need, chosen provider.Version) (Verdict, bool) {
+	was, selected := e.project.Selection(need.Address)
+	dir := provider.Package{Address: need.Address, Version: was.Version, Platform: e.CLI.Platform}.Dir(e.project.ProvidersDir())
+	running := provider.Executables(dir, need.Address.Type)
+	if !selected || e.Saved || was.Version == chosen || len(running) == 0 || !need.Constraint().Allows(was.Version) {
+		return Verdict{}, false
+	}
+	e.add(Error, StaleInstall, fmt.Sprintf("init keeps the installed %s %s, so the local %s is not used", need.Address, was.Version, chosen), dir, lines(diag.Shell("rm", "-r", filepath.Dir(dir)), e.cli("init")))
+	if e.System.OS.Within(dir, e.project.DataDir) && need.Address.Host.IsPublic() {
+		return Verdict{Outcome: Registry, Version: was.Version.String()}, true
+	}
+	return withProvenance(Verdict{Outcome: Local, Binary: running[0], Version: was.Version.String(), Reason: "an earlier install"}), true
 }

@@ -37,6 +37,9 @@ func (e *exam) judge(ctx context.Context, need project.Need) Verdict {
 	if version.IsZero() {
 		return verdict
 	}
+	if kept, is := e.checkKept(need, version); is {
+		return kept
+	}
 	packages := offer.Packages(version)
 	i := slices.IndexFunc(packages, func(p mirror.Entry) bool { return p.Platform == e.CLI.Platform || e.CLI.Platform.IsZero() })
 	switch {

@@ -159,6 +159,9 @@ func (p *placement) pin(prj *project.Project) (Installed, error) {
 			return Installed{}, err
 		}
 	}
+	if err := prj.SetAside(p.Address); err != nil {
+		return Installed{}, err
+	}
 	p.activate(prj)
 	p.warnIfHidden(prj.Dir)
 	p.Report.Notef("To share the pin, commit terraform.d and %s. To end it: tfprov unpin %s", lockfile.Name, p.Address.Type)

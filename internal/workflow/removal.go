@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"errors"
 	"os"
 
 	"github.com/tfprov/tfprov/internal/atomicfile"
@@ -54,6 +55,9 @@ func (r *removal) run() error {
 				return err
 			}
 		}
+		if err := prj.BringBack(journal.Address); err != nil {
+			return err
+		}
 		if need, _ := prj.Need(journal.Address); need.InState && journal.Entry != nil {
 			r.Report.Warn(diag.Errorf("%s still has resources of %s", prj.StateFile, journal.Address).Next("install the provider again to manage them; `tfprov doctor` there gives the other options"))
 		}
@@ -80,7 +84,7 @@ func (s *Session) removePackage(installer install.Installer, r install.Receipt) 
 		cache := cliconfig.Load(s.System, product).PluginCache
 		link := r.Package.Dir(cache)
 		if target, err := os.Readlink(link); cache != "" && err == nil && s.System.OS.SamePath(target, r.Dir()) {
-			if err := atomicfile.Remove(link); err != nil {
+			if err := errors.Join(atomicfile.Remove(link), atomicfile.Remove(link+".lock")); err != nil { // OpenTofu adds the second
 				return err
 			}
 			atomicfile.Prune(link, cache)
