@@ -174,7 +174,7 @@ func (m mistake) verify(u *user) {
 	testenv.Files{"main.tf": cmp.Or(m.config, config(local, "")), ".profile": ""}.WriteTo(u.project)
 	u.do(prelude + m.setup)
 	findings := troubles(u.doctor(""))
-	ask := ". ./.profile; " + cmp.Or(m.check, "$TF init -no-color >&2; "+planOnly)
+	ask := ". ./.profile; " + cmp.Or(m.check, "$TF init -no-color >&2 && "+planOnly)
 	// What init changes is put back, so that the fix meets the project as doctor saw it.
 	before, said := u.ran(`cp -RP . ../saved; (` + ask + `) && code=0 || code=1; rm -rf .terraform .terraform.lock.hcl; cp -RP ../saved/.terraform* . 2>/dev/null || true; exit $code`)
 	if before != cmp.Or(m.runs, "nothing") && m.runs != "*" {
@@ -269,9 +269,9 @@ func TestDoctorOnAnOrdinaryProject(t *testing.T) {
 			testenv.Files{"main.tf": released + "module \"fetched\" {\n  source = \"git::" + fixtures.gitURL + "/modules/" + tool.Name() + "\"\n}\n"}.WriteTo(u.project)
 			testenv.NewRepo(filepath.Join(fixtures.dir, "git", "modules", tool.Name())).Commit("Start", testenv.Files{"main.tf": config("acme/demo", "< 9.0.0")})
 			u.do(`echo 'credentials "app.example" { token = "hunter2" }' > "$HOME/.terraformrc"; tfprov doctor --strict; $TF init; $TF apply -auto-approve`)
-			before := listing(u.project)
+			before := testenv.Listing(u.project)
 			o := u.do("tfprov doctor --strict; tfprov doctor --json")
-			if !strings.Contains(o.stdout, "from the registry") || !strings.Contains(o.stdout, "module.fetched") || strings.Contains(o.stdout, "hunter2") || strings.Contains(o.stdout, "hush") || listing(u.project) != before {
+			if !strings.Contains(o.stdout, "from the registry") || !strings.Contains(o.stdout, "module.fetched") || strings.Contains(o.stdout, "hunter2") || strings.Contains(o.stdout, "hush") || testenv.Listing(u.project) != before {
 				t.Fatal(o)
 			}
 			// One unreadable file does not stop the rest.

@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -243,9 +245,9 @@ resource "demo_thing" "this" {
 func (u *user) ran(script string) (behaviours string, said outcome) {
 	said = u.try(cmp.Or(script, "$TF init -no-color -input=false >&2; $TF plan -no-color -input=false"))
 	var seen []string
-	for _, after := range strings.Split(said.stdout, `"ran:`)[1:] {
-		if name, _, _ := strings.Cut(after, `"`); !strings.Contains(strings.Join(seen, " "), name) {
-			seen = append(seen, name)
+	for _, m := range regexp.MustCompile(`(?m)"ran:(\w+)"$`).FindAllStringSubmatch(said.stdout, -1) {
+		if !slices.Contains(seen, m[1]) {
+			seen = append(seen, m[1])
 		}
 	}
 	if said.code != 0 {

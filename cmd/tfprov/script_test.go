@@ -1,10 +1,7 @@
 package main
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -60,23 +57,5 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 
 // snapshot DIR FILE lists everything below DIR into FILE, for cmp.
 func snapshot(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(listing(ts.MkAbs(args[0]))), 0o644))
-}
-
-func listing(dir string) string {
-	var all strings.Builder
-	testenv.Must(fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
-		content, _ := os.ReadFile(filepath.Join(dir, name))
-		target, _ := os.Readlink(filepath.Join(dir, name))
-		fmt.Fprintf(&all, "%s %s %.8x %s\n", name, info.Mode(), sha256.Sum256(content), target)
-		return nil
-	}))
-	return all.String()
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(testenv.Listing(ts.MkAbs(args[0]))), 0o644))
 }

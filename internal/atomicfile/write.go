@@ -87,7 +87,18 @@ func replace(path string, content io.Reader, mode fs.FileMode) error {
 
 // tempName starts with a dot because Terraform skips such files.
 func tempName(path string) string {
-	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".tfprov-tmp")
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+tempSuffix)
+}
+
+const tempSuffix = ".tfprov-tmp"
+
+// Sweep removes what killed writes left in a folder, and reports whether there was any. The caller holds the folder's lock.
+func Sweep(dir string) bool {
+	leftovers := platform.Entries(dir, ".*"+tempSuffix)
+	for _, file := range leftovers {
+		_ = os.Remove(file) // it does no harm meanwhile
+	}
+	return len(leftovers) > 0
 }
 
 // Remove deletes a file if it is there, and what a killed Write left of it.

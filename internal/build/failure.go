@@ -12,7 +12,7 @@ import (
 
 var (
 	badVendor    = regexp.MustCompile(`inconsistent vendoring|import lookup disabled by -mod=vendor|not marked as explicit in vendor`)
-	staleModfile = regexp.MustCompile(`missing go\.sum entry|updates to go\.(mod|sum) needed|no required module provides package`)
+	staleModfile = regexp.MustCompile(`missing go\.sum entry|updates to go\.(mod|sum) needed|no required module provides package|replaced but not required`)
 	oldLinkname  = regexp.MustCompile(`(?m)^# (\S+)\n[^#]*?go:linkname must refer to declared`)
 	missingPort  = regexp.MustCompile(`(?m)^# golang.org/x/sys/\S+\n[^#]*?(undefined: |go:linkname|missing function body)`)
 	outOfMemory  = regexp.MustCompile(`signal: killed|out of memory|cannot allocate memory`)

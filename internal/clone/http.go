@@ -44,15 +44,20 @@ func (h *smartHTTP) exchange(ctx context.Context, body *bytes.Buffer, read func(
 	stall := time.AfterFunc(limit, func() { cancel(fmt.Errorf("the server sent nothing for %s (TFPROV_STALL_TIMEOUT)", limit)) })
 	defer stall.Stop()
 
+	var cut error // the decoders would turn it into some complaint about syntax
 	response, err := h.send(ctx, body)
 	if err == nil {
 		defer response.Body.Close()
-		err = read(observed{response.Body, func(int) { stall.Reset(limit) }})
+		err = read(observed{response.Body, func(_ int, err error) {
+			if stall.Reset(limit); err != nil && !errors.Is(err, io.EOF) {
+				cut = err
+			}
+		}})
 	}
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return context.Cause(ctx)
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+	case cut != nil, errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return errors.New("the connection dropped before the reply was complete")
 	}
 	return err
@@ -115,14 +120,14 @@ func (h *smartHTTP) redirect(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// observed reports each read's size.
+// observed reports each read.
 type observed struct {
 	io.Reader
-	saw func(n int)
+	saw func(n int, err error)
 }
 
 func (o observed) Read(p []byte) (int, error) {
 	n, err := o.Reader.Read(p)
-	o.saw(n)
+	o.saw(n, err)
 	return n, err
 }

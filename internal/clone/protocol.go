@@ -140,7 +140,7 @@ func (h *smartHTTP) fetchPack(ctx context.Context, into *store, r request, haves
 	defer progress.Done()
 	return h.exchange(ctx, body, func(body io.Reader) error {
 		received := 0
-		reply := bufio.NewReader(observed{body, func(n int) {
+		reply := bufio.NewReader(observed{body, func(n int, _ error) {
 			progress.Add((received+n)>>10 - received>>10)
 			received += n
 		}})

@@ -115,7 +115,8 @@ func (e *exam) checkConfig() {
 		e.addProblem(Error, CLIConfig, problem)
 	}
 	for _, block := range e.unheard {
-		if e.config.Variable == "" { // naming another file is how one sets the usual block aside
+		// Naming another file, or giving OpenTofu a block of its own, is how one sets a block aside on purpose.
+		if slices.Contains(e.config.Files, block.At.File) || e.config.Variable == "" && e.config.Installation() == nil {
 			e.addUnheard(block, Warning)
 		}
 	}

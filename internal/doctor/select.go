@@ -94,6 +94,8 @@ func (e *exam) chooseVersion(need project.Need, offer mirror.Offer) (provider.Ve
 			return provider.Version{}, e.judgeRegistry(need)
 		}
 		return provider.Version{}, fails(f)
+	case isLocked && project.IsPinned(offer.Packages(locked.Version)[0].Root, a):
+		return locked.Version, Verdict{}
 	case isLocked:
 		if newer := offer.Packages(newest[0])[0]; newer.Version.Rank(locked.Version) > 0 && !newer.Packed {
 			e.add(Warning, VersionMismatch, fmt.Sprintf("%s is held at %s, so the newer local %s is not used", a, locked.Version, newer.Version), lines(locked.At.String(), newer.Path), e.relock(a))

@@ -14,7 +14,7 @@ import (
 	"github.com/tfprov/tfprov/internal/provider"
 )
 
-// Installer changes mirrors. Its caller holds the mirror's lock.
+// Installer changes mirrors. Its caller holds the mirror's lock, and has called Recover.
 type Installer struct {
 	OS    platform.OS
 	Force bool
@@ -94,9 +94,8 @@ func (in Installer) Put(r Receipt, binary string) (err error) {
 	// Staging beside the package keeps the rename on one filesystem. Terraform would take
 	// a folder here for a package if its name had exactly one underscore.
 	stage := filepath.Join(filepath.Dir(r.stem()), stageName)
-	in.settle(r, stage)
 	defer func() {
-		in.settle(r, stage)
+		settle(r.Mirror, filepath.Dir(stage))
 		if err != nil {
 			atomicfile.Prune(filepath.Dir(stage), r.Mirror)
 			err = atomicfile.Explain(err)
@@ -123,16 +122,38 @@ func (in Installer) Put(r Receipt, binary string) (err error) {
 
 const stageName = ".tfprov-stage"
 
-// settle finishes or forgets an install that was under way, and removes what it staged.
-func (in Installer) settle(r Receipt, stage string) {
-	pending := r.stem() + pendingSuffix
-	waiting, err := readReceipt(pending)
-	if err == nil && waiting.describes(r.Executable()) {
-		_ = os.Rename(pending, r.stem()+receiptSuffix) // load reads it under either name
-	} else {
-		_ = atomicfile.Remove(pending)
+// settle finishes or forgets the installs that were under way in a folder, and removes what they staged.
+// It reports whether there were any.
+func settle(mirror, dir string) bool {
+	stage, pendings := filepath.Join(dir, stageName), platform.Entries(dir, "*"+pendingSuffix)
+	found := atomicfile.Sweep(dir) || len(pendings) > 0 || platform.Exists(stage)
+	for _, pending := range pendings {
+		waiting, err := readReceipt(pending)
+		if waiting.Mirror = mirror; err == nil && waiting.describes(waiting.Executable()) {
+			_ = os.Rename(pending, strings.TrimSuffix(pending, pendingSuffix)+receiptSuffix) // load reads it under either name
+		} else {
+			_ = os.Remove(pending)
+		}
 	}
 	_ = os.RemoveAll(stage) // fails on Windows while the old executable runs; the next install tries again
+	return found
+}
+
+// Recover sweeps up after killed commands. The caller holds the mirror's lock.
+func Recover(mirror string) {
+	dirs := []string{mirror}
+	for level := 1; level <= 4; level++ { // flat packages are at the first level, the others' versions at the fourth
+		var below []string
+		for _, dir := range dirs {
+			below = append(below, platform.Entries(dir, "*")...)
+		}
+		for _, dir := range below {
+			if (level == 1 || level == 4) && settle(mirror, dir) {
+				atomicfile.Prune(dir, mirror)
+			}
+		}
+		dirs = below
+	}
 }
 
 func (in Installer) replace(staged, executable, stage string) error {
@@ -176,7 +197,6 @@ func (in Installer) CheckRemove(r Receipt) error {
 // An empty platform folder would still hide the provider's releases.
 func (in Installer) Remove(r Receipt) error {
 	stage := filepath.Join(filepath.Dir(r.stem()), stageName)
-	in.settle(r, stage)
 	target := r.Dir()
 	if r.Flat {
 		target = r.Executable()

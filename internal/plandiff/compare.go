@@ -168,6 +168,8 @@ func (c *comparison) walk(path string, values []value) {
 	sensitive := anySensitive(values)
 	// At the top, a resource that only one plan has is still listed attribute by attribute.
 	alike := a.kind == b.kind || path == "" && min(a.kind, b.kind) <= null
+	// Adding or dropping a null changes a list, though no element would show it.
+	alike = alike && (a.kind != list || len(a.children) == len(b.children) || !a.endsInNull() && !b.endsInNull())
 	opens := alike && (a.isContainer() || b.isContainer()) && !sensitive
 	if opens && forces(c.base, false) == forces(c.build, false) {
 		for _, step := range sortedSteps(a, b) {

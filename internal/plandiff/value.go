@@ -112,6 +112,10 @@ func pathOf(steps any) string {
 
 func (v value) isContainer() bool { return v.kind == list || v.kind == object }
 
+func (v value) endsInNull() bool {
+	return v.children[indexStep(strconv.Itoa(len(v.children)-1))].kind == null
+}
+
 // sortedSteps merges the steps of several values, with [2] before [10].
 func sortedSteps(values ...value) []string {
 	var all []string
@@ -131,7 +135,7 @@ func isIndex(step string) bool { return step[0] == '[' && step[1] != '"' }
 
 // equal takes two unknown values as equal, and null as no different from absent.
 func (v value) equal(other value) bool {
-	if max(v.kind, null) != max(other.kind, null) || v.literal != other.literal {
+	if max(v.kind, null) != max(other.kind, null) || v.literal != other.literal || v.kind == list && len(v.children) != len(other.children) {
 		return false
 	}
 	for step, child := range v.children {

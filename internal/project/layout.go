@@ -161,14 +161,14 @@ func (edit *entryEdit) insert(f configFile, holder *hcl.Block, depth int) (start
 		}
 		wrap(gap, "", s.newline)
 	default:
-		body := holder.Body.(*hclsyntax.Body).SrcRange
-		outer, closing := indentAt(f.content, holder.DefRange.Start.Byte), body.End.Byte-1
+		opening, closing := braces(f, holder)
+		outer := indentAt(f.content, holder.DefRange.Start.Byte)
 		if start = lineStart(f.content, closing); len(bytes.TrimSpace(f.content[start:closing])) == 0 {
 			wrap("", outer+s.unit, s.newline)
 			break
 		}
 		// A block written on one line can hold nothing more, so it has to be opened up.
-		start = holder.DefRange.End.Byte + bytes.IndexByte(f.content[holder.DefRange.End.Byte:], '{') + 1
+		start = opening + 1
 		before := s.newline
 		if inside := strings.TrimSpace(string(f.content[start:closing])); inside != "" {
 			before += outer + s.unit + inside + s.newline
@@ -177,4 +177,15 @@ func (edit *entryEdit) insert(f configFile, holder *hcl.Block, depth int) (start
 		return start, closing, indent
 	}
 	return start, start, indent
+}
+
+// braces finds where a block of the native syntax opens and closes.
+func braces(f configFile, block *hcl.Block) (opening, closing int) {
+	_ = hclsyntax.VisitAll(f.body.(*hclsyntax.Body), func(node hclsyntax.Node) hcl.Diagnostics {
+		if b, ok := node.(*hclsyntax.Block); ok && b.TypeRange == block.TypeRange {
+			opening, closing = b.OpenBraceRange.Start.Byte, b.CloseBraceRange.Start.Byte
+		}
+		return nil
+	})
+	return opening, closing
 }

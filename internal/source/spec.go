@@ -28,11 +28,11 @@ var (
 	scpLike      = regexp.MustCompile(`^((?:\w[\w.-]*@)?\w[\w.-]+:[^@#]+)(.*)$`)
 	githubName   = regexp.MustCompile(`^\w[\w.-]*/(?i:terraform-provider-)[\w.-]+$`)
 	hostThenPath = regexp.MustCompile(`^\w[\w-]*(\.[\w-]+)+(:\d+)?/[^/]+/.`)
-	userinfo     = regexp.MustCompile(`(://|^)[^/@\s]*:[^@\s]*@|(://)[^/\s]*@`)
+	userinfo     = regexp.MustCompile(`^[^/@\s]*:[^/\s]*@|(://)[^/\s]*@`)
 )
 
 // Redact removes credentials from any URL in s.
-func Redact(s string) string { return userinfo.ReplaceAllString(s, "$1$2") }
+func Redact(s string) string { return userinfo.ReplaceAllString(s, "$1") }
 
 // Parse reads a SOURCE. A folder that exists wins over every other reading.
 func Parse(text string) (Spec, error) {
@@ -61,7 +61,7 @@ func Parse(text string) (Spec, error) {
 	if _, err := os.Stat(name); err == nil || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~") || filepath.IsAbs(name) {
 		return Spec{}, diag.Errorf("%s is not a folder", name).Next("%s; for a ready binary use --binary", forms)
 	}
-	if m := scpLike.FindStringSubmatch(text); m != nil && !strings.Contains(m[1], ":-") && Redact(text) == text {
+	if m := scpLike.FindStringSubmatch(text); m != nil && !strings.Contains(m[1], ":-") && !strings.Contains(m[1], "::") && Redact(text) == text {
 		return Spec{Remote: Remote{URL: strings.TrimSuffix(m[1], "/")}}.withSuffix(m[2])
 	}
 	if githubName.MatchString(name) {

@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -16,13 +17,14 @@ import (
 // GitServer serves the repositories below Root with the real `git http-backend`.
 type GitServer struct {
 	Root      string
-	Protocol0 bool // behave as a server that predates protocol 2
+	Git       string // the executable, if it is not on PATH
+	Protocol0 bool   // behave as a server that predates protocol 2
 	// Sent counts the bytes of all replies.
 	Sent atomic.Int64
 }
 
 func (s *GitServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	git, err := exec.LookPath("git")
+	git, err := exec.LookPath(cmp.Or(s.Git, "git"))
 	body, readErr := io.ReadAll(r.Body) // CGI takes no chunked request
 	if err != nil || readErr != nil {
 		http.Error(w, fmt.Sprint(err, readErr), http.StatusInternalServerError)

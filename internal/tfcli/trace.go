@@ -140,6 +140,9 @@ func ParseTrace(log io.Reader) (Trace, error) {
 }
 
 func (t *Trace) read(line string) {
+	if strings.Contains(line, "\x1b") {
+		line = colourCode.ReplaceAllString(line, "")
+	}
 	if start := strings.Index(line, `{"@`); start >= 0 { // TF_LOG=JSON
 		var record struct {
 			Level   string `json:"@level"`
@@ -148,9 +151,6 @@ func (t *Trace) read(line string) {
 		if json.Unmarshal([]byte(line[start:]), &record) == nil {
 			line = "[" + strings.ToUpper(record.Level) + "] " + record.Message
 		}
-	}
-	if strings.Contains(line, "\x1b") {
-		line = colourCode.ReplaceAllString(line, "")
 	}
 	line = strings.TrimSpace(line)
 	for _, r := range traceRules {

@@ -64,7 +64,7 @@ func (s *Session) Install(ctx context.Context, options InstallOptions) (Installe
 		return Installed{}, err
 	}
 
-	unlock, err := s.lockAll(ctx, options.Mirror, options.Write)
+	unlock, err := s.lockForChange(ctx, []string{options.Mirror}, []string{options.Write}, options.DryRun)
 	if err != nil {
 		return Installed{}, err
 	}

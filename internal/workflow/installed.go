@@ -130,7 +130,7 @@ func (s *Session) Uninstall(ctx context.Context, pick Selection, force, dryRun b
 	for _, journal := range journals {
 		projects = append(projects, journal.Project)
 	}
-	unlock, err := s.lockAll(ctx, append(slices.Sorted(slices.Values(mirrors)), slices.Sorted(slices.Values(projects))...)...)
+	unlock, err := s.lockForChange(ctx, mirrors, projects, dryRun)
 	if err != nil {
 		return Effects{}, err
 	}

@@ -35,7 +35,7 @@ func (s *Session) Lock(ctx context.Context, dir string, upgrade provider.Name, d
 	if !prj.CLI.HasLockFile() {
 		return LockResult{}, diag.Errorf("%s has no lock file", prj.CLI).Next("after a rebuild, run: terraform init")
 	}
-	unlock, err := s.lockAll(ctx, dir)
+	unlock, err := s.lockForChange(ctx, nil, []string{dir}, dryRun)
 	if err != nil {
 		return LockResult{}, err
 	}

@@ -61,7 +61,7 @@ func (s *Session) Pin(ctx context.Context, options PinOptions) (Installed, error
 			p.receipts[i].Source = filepath.Base(cmp.Or(o.Binary, o.Source.Dir)) + o.checkout.Spec.Ref.Suffix()
 		}
 	}
-	unlock, err := s.lockAll(ctx, p.mirror, s.Dir)
+	unlock, err := s.lockForChange(ctx, []string{p.mirror}, []string{s.Dir}, options.DryRun)
 	if err != nil {
 		return Installed{}, err
 	}
@@ -178,7 +178,7 @@ func pinnedPackages(dir string, journal project.Journal) []install.Receipt {
 // Unpin ends the pins that the name matches: all of them if it is empty.
 func (s *Session) Unpin(ctx context.Context, name provider.Name, force, dryRun bool) (Effects, error) {
 	dir := mirror.ProjectDir(s.Dir)
-	unlock, err := s.lockAll(ctx, dir, s.Dir)
+	unlock, err := s.lockForChange(ctx, []string{dir}, []string{s.Dir}, dryRun)
 	if err != nil {
 		return Effects{}, err
 	}
@@ -196,7 +196,7 @@ func (s *Session) Unpin(ctx context.Context, name provider.Name, force, dryRun b
 			continue
 		}
 		// The journal may have come with a stranger's repository, so it is not trusted to name files.
-		journal.Project, journal.Entry, matched = s.Dir, nil, true
+		journal.Project, journal.Mirror, journal.Entry, matched = s.Dir, dir, nil, true
 		r := removal{Session: s, installer: install.New(s.System.OS, force), receipts: pinnedPackages(dir, journal), journals: []project.Journal{journal}, effects: Effects{DryRun: dryRun}}
 		if err := r.checkNothingStays(dir, journal); err != nil {
 			return total, err
@@ -208,12 +208,12 @@ func (s *Session) Unpin(ctx context.Context, name provider.Name, force, dryRun b
 	}
 	if !dryRun {
 		atomicfile.Prune(project.PinsDir(s.Dir), s.Dir)
+		atomicfile.Prune(dir, s.Dir)
 	}
 	if !matched {
 		return total, diag.Errorf("%s has no pin of %s", s.Dir, cmp.Or(name, "any provider")).Because(others...).Next("run tfprov in the project's folder; `tfprov list` shows its pins")
 	}
 	if !dryRun {
-		atomicfile.Prune(dir, s.Dir)
 		s.Report.Notef("Run init if the release is not installed in this folder")
 	}
 	return total, nil

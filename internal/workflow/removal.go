@@ -3,6 +3,7 @@ package workflow
 import (
 	"errors"
 	"os"
+	"path/filepath"
 
 	"github.com/tfprov/tfprov/internal/atomicfile"
 	"github.com/tfprov/tfprov/internal/cliconfig"
@@ -71,6 +72,9 @@ func (r *removal) run() error {
 		}
 	}
 	for _, journal := range r.journals {
+		for _, v := range journal.Versions { // a killed command may have made the folders and got no further
+			atomicfile.Prune(filepath.Dir(provider.Package{Address: journal.Address, Version: v}.Dir(journal.Mirror)), journal.Mirror)
+		}
 		if err := atomicfile.Remove(journal.Path); err != nil {
 			return err
 		}

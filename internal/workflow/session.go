@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/hashicorp/go-version"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/tfprov/tfprov/internal/cliconfig"
 	"github.com/tfprov/tfprov/internal/clone"
 	"github.com/tfprov/tfprov/internal/diag"
+	"github.com/tfprov/tfprov/internal/install"
 	"github.com/tfprov/tfprov/internal/mirror"
 	"github.com/tfprov/tfprov/internal/platform"
 	"github.com/tfprov/tfprov/internal/project"
@@ -108,7 +110,7 @@ func (s *Session) search(cli tfcli.CLI, dir string) (cliconfig.Config, mirror.Se
 	return config, mirror.NewSearch(config.Installation(), implied, dir, cli.Product)
 }
 
-// lockAll takes the locks of mirrors and projects. Callers name mirrors first, so that none deadlock.
+// lockAll takes locks in the order given, which must be the same for every caller.
 func (s *Session) lockAll(ctx context.Context, paths ...string) (unlock func(), err error) {
 	var held []func()
 	unlock = func() {
@@ -127,6 +129,25 @@ func (s *Session) lockAll(ctx context.Context, paths ...string) (unlock func(), 
 			return nil, err
 		}
 		held, taken[platform.Resolve(path)] = append(held, release), true
+	}
+	return unlock, nil
+}
+
+// lockForChange locks mirrors and projects and, unless this is a dry run, sweeps up after commands that were killed in them.
+func (s *Session) lockForChange(ctx context.Context, mirrors, projects []string, dryRun bool) (unlock func(), err error) {
+	slices.Sort(mirrors)
+	slices.Sort(projects)
+	if unlock, err = s.lockAll(ctx, slices.Concat(mirrors, projects)...); err != nil || dryRun {
+		return unlock, err
+	}
+	for _, dir := range mirrors {
+		install.Recover(dir)
+	}
+	for _, dir := range projects {
+		if dir != "" {
+			atomicfile.Sweep(dir)
+			atomicfile.Sweep(project.PinsDir(dir))
+		}
 	}
 	return unlock, nil
 }

@@ -1,0 +1,40 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+MODULES := . examples/terraform-provider-yamlfile testdata/terraform-provider-demo
+
+.PHONY: build test demo lint fuzz bench docs dist clean
+
+build:
+	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/tfprov
+
+# The last suite runs from its own folder, where go test shows what it prints of skipped CLIs.
+test:
+	cd testdata/terraform-provider-demo && go mod download
+	cd examples/terraform-provider-yamlfile && go test ./...
+	go test -timeout 60m ./internal/...
+	cd cmd/tfprov && go test -timeout 60m
+
+demo: build
+	scripts/demo.sh
+
+lint:
+	lint=$$(go run ./internal/tools/gettool golangci-lint) && \
+	for module in $(MODULES); do (cd $$module && "$$lint" run --config '$(CURDIR)/.golangci.yml' ./...) || exit 1; done
+	actionlint=$$(go run ./internal/tools/gettool actionlint) && "$$actionlint" .github/workflows/*.yml
+
+FUZZTIME ?= 3m
+fuzz:
+	go test ./internal/source -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
+	go test ./internal/tfcli -run '^$$' -fuzz FuzzParseTrace -fuzztime $(FUZZTIME)
+
+# make bench REPO=/path/to/clone FIRST=v1.0.0 NEXT=refs/pull/7/head
+bench: build
+	go run ./internal/tools/bench -tfprov bin/tfprov -repo '$(REPO)' -first '$(FIRST)' -next '$(NEXT)'
+
+docs:
+	go run ./internal/tools/manual -reference docs/commands.md
+
+dist:
+	VERSION='$(VERSION)' scripts/dist.sh
+
+clean:
+	rm -rf bin dist
