@@ -187,6 +187,13 @@ func (c *comparison) walk(path string, values []value) {
 		Path: c.hide.scrub(strings.TrimPrefix(path, ".")), Base: c.hide.show(a, values, hidden), Build: c.hide.show(b, values, hidden),
 		Refreshed: c.refreshed, MarkChanged: markChanged, BaseForces: forces(c.base, true), BuildForces: forces(c.build, true),
 	}
+	switch {
+	case found.Base != found.Build || same:
+	case a.kind == absent:
+		found.Base = AbsentText
+	case b.kind == absent:
+		found.Build = AbsentText
+	}
 	found.Sensitive = strings.Contains(found.Base+found.Build, SensitiveText)
 	c.found = append(c.found, found)
 }

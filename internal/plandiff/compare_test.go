@@ -22,6 +22,7 @@ func TestAttributes(t *testing.T) {
 		"unknown, or null":   {`"after": {"id": null}`, `"after": {}, "after_unknown": {"id": true}`, "id: null > (known after apply);"},
 		"its own text":       {`"after": {"id": "(known after apply)"}`, `"after": {}, "after_unknown": {"id": true}`, `id: "(known after apply)" > (known after apply);`},
 		"new null field":     {`"after": {}`, `"after": {"added": null}`, ""},
+		"null in a map":      {`"after": {"m": {}, "b": [{}]}`, `"after": {"m": {"k": null}, "b": [{"added": null}]}`, "m.k: (absent) > null;"},
 		"empty is not null":  {`"after": {"m": {}, "s": "1"}`, `"after": {"m": null, "s": 1}`, `m: {} > null;s: "1" > 1;`},
 		"large numbers":      {`"after": {"n": 9007199254740992}`, `"after": {"n": 9007199254740993}`, "n: 9007199254740992 > 9007199254740993;"},
 		"odd keys":           {`"after": {"m": {"a.b": 1}}`, `"after": {"m": {"a.b": 2}}`, `m["a.b"]: 1 > 2;`},

@@ -10,6 +10,8 @@ import (
 const (
 	SensitiveText = "(sensitive value)"
 	UnknownText   = "(known after apply)"
+	AbsentText    = "(absent)"
+	nullText      = "null"
 )
 
 // A shorter secret would match inside ordinary words, so it is hidden only where it is a whole value.
@@ -55,7 +57,7 @@ func (m masker) show(v value, counterparts []value, hidden bool) string {
 	case v.kind == unknown:
 		return UnknownText
 	case v.kind <= null:
-		return "null"
+		return nullText
 	case hidden, v.kind == text && m.whole[v.literal], m.scrub(v.literal) != v.literal:
 		return SensitiveText
 	case v.kind == scalar:

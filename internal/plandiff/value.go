@@ -59,6 +59,9 @@ func newValue(data, unknownMask, sensitiveMask any) value {
 			if _, present := datas[step]; !present && child.kind == null {
 				child.kind = absent
 			}
+			if v.kind == object {
+				child.keepNulls()
+			}
 			if v.children == nil {
 				v.children = make(map[string]value, len(datas))
 			}
@@ -66,6 +69,17 @@ func newValue(data, unknownMask, sensitiveMask any) value {
 		}
 	}
 	return v
+}
+
+// keepNulls makes a null element count as a value. In a resource or a block, a null that only one plan has is just
+// an attribute that one schema lacks. An attribute that is itself an object is usually a map, where {a = null} is not {}.
+func (v value) keepNulls() {
+	for step, child := range v.children {
+		if v.kind == object && child.kind == null {
+			child.kind, child.literal = scalar, nullText
+			v.children[step] = child
+		}
+	}
 }
 
 func steps(container any) map[string]any {
@@ -153,7 +167,7 @@ func (v value) equal(other value) bool {
 
 // secrets appends the literals under sensitive marks.
 func (v value) secrets(found []string) []string {
-	if v.sensitive && v.literal != "" && v.literal != "true" && v.literal != "false" {
+	if v.sensitive && !slices.Contains([]string{"", "true", "false", nullText}, v.literal) {
 		found = append(found, v.literal)
 	}
 	for _, child := range v.children {

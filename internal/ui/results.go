@@ -57,6 +57,9 @@ func (u *UI) Effects(effects workflow.Effects) {
 	for _, path := range effects.Removed {
 		say("Removed", "remove", path)
 	}
+	for _, advice := range effects.Advice {
+		u.Notef("%s", advice)
+	}
 }
 
 // List prints what is installed.

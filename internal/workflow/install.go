@@ -165,7 +165,7 @@ func (p *placement) write(dir string, effects *Effects) error {
 	if need, _ := prj.Need(p.Address); !need.Constraint().Allows(p.Entry.Version) {
 		p.Report.Warn(diag.Errorf("other constraints rule out %s", p.Entry.Version).Because(need.Against(p.Entry.Version)...).Next("relax them, or choose a --version that meets them"))
 	}
-	p.activate(&prj)
+	p.activate(&prj, effects)
 	return nil
 }
 

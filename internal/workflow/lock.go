@@ -76,7 +76,7 @@ func (s *Session) Lock(ctx context.Context, dir string, upgrade provider.Name, d
 		return LockResult{}, err
 	}
 	if unlinked := slices.DeleteFunc(here, func(e mirror.Entry) bool { return !e.Packed && prj.Link(e.Package, e.Path) }); len(unlinked) > 0 {
-		s.Report.Notef("Next, in %s: %s init", dir, prj.CLI.Product)
+		result.Effects.adviseInit(&prj)
 	}
 	return result, nil
 }

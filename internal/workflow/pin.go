@@ -162,9 +162,9 @@ func (p *placement) pin(prj *project.Project) (Installed, error) {
 	if err := prj.SetAside(p.Address); err != nil {
 		return Installed{}, err
 	}
-	p.activate(prj)
+	p.activate(prj, &result.Effects)
 	p.warnIfHidden(prj.Dir)
-	p.Report.Notef("To share the pin, commit terraform.d and %s. To end it: tfprov unpin %s", lockfile.Name, p.Address.Type)
+	result.Effects.Advice = append(result.Effects.Advice, "To share the pin, commit terraform.d and "+lockfile.Name+". To end it: tfprov unpin "+p.Address.Type)
 	return result, nil
 }
 
@@ -214,7 +214,7 @@ func (s *Session) Unpin(ctx context.Context, name provider.Name, force, dryRun b
 		return total, diag.Errorf("%s has no pin of %s", s.Dir, cmp.Or(name, "any provider")).Because(others...).Next("run tfprov in the project's folder; `tfprov list` shows its pins")
 	}
 	if !dryRun {
-		s.Report.Notef("Run init if the release is not installed in this folder")
+		total.Advice = []string{"Run init if the release is not installed in this folder"}
 	}
 	return total, nil
 }

@@ -129,16 +129,16 @@ func hashAll(entries []mirror.Entry) ([]provider.Hash, error) {
 }
 
 // activate spares an initialised project another init, or says that it needs one.
-func (p *placement) activate(prj *project.Project) {
+func (p *placement) activate(prj *project.Project, effects *Effects) {
 	i := slices.IndexFunc(p.receipts, func(r install.Receipt) bool { return r.Platform == p.cli.Platform })
 	switch {
 	case p.dryRun:
 	case i < 0:
 		p.Report.Warn(diag.Errorf("no package was built for %s, so %s cannot use this build here", p.cli.Platform, p.cli).Next("add --platform %s", p.cli.Platform))
 	case prj.Link(p.receipts[i].Package, p.receipts[i].Dir()):
-		p.Report.Notef("The project is ready to use it: no init is needed")
+		effects.Advice = append(effects.Advice, "The project is ready to use it: no init is needed")
 	default:
-		p.Report.Notef("Next, in %s: %s init", prj.Dir, p.cli.Product)
+		effects.adviseInit(prj)
 	}
 }
 

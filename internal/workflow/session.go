@@ -5,6 +5,7 @@ package workflow
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -158,6 +159,7 @@ type Effects struct {
 	Added   []string
 	Removed []string
 	Changes []project.Change
+	Advice  []string // what the user does next
 }
 
 func (e *Effects) change(changes ...project.Change) {
@@ -166,6 +168,10 @@ func (e *Effects) change(changes ...project.Change) {
 			e.Changes = append(e.Changes, c)
 		}
 	}
+}
+
+func (e *Effects) adviseInit(prj *project.Project) {
+	e.Advice = append(e.Advice, fmt.Sprintf("Next, in %s: %s init", prj.Dir, prj.CLI.Product))
 }
 
 func requireFolder(dir string) error {
