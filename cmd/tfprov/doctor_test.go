@@ -92,6 +92,8 @@ var mistakes = []mistake{
 	{id: doctor.BadBinary, name: "no exec bit", setup: `put "$GOOD"; chmod -x "$GOOD"/*`, tools: sinceV013},
 	{id: doctor.BadBinary, name: "HTML", setup: `mkdir -p "$GOOD"; echo '<html>404</html>' > "$GOOD/terraform-provider-demo"; chmod +x "$GOOD"/*`},
 	{id: doctor.BadBinary, name: "Windows program", setup: `mkdir -p "$GOOD" h; echo 'package main; func main() {}' > h/h.go; GOOS=windows go build -o "$GOOD/terraform-provider-demo" h/h.go`},
+	{id: doctor.BadBinary, name: "missing loader", setup: `mkdir -p "$GOOD" h; echo 'package main; func main() {}' > h/h.go
+		GOOS=linux CGO_ENABLED=0 go build -ldflags='-I /lib/absent.so' -buildmode=pie -o "$GOOD/terraform-provider-demo" h/h.go`},
 	{id: doctor.BadBinary, name: "no handshake", setup: `mkdir -p "$GOOD"; printf '#!/bin/sh\nexit 3\n' > "$GOOD/terraform-provider-demo"; chmod +x "$GOOD"/*`},
 	{id: doctor.BadBinary, name: "backup sorts first", runs: "changed", setup: `put "$GOOD" terraform-provider-demo.bak changed; put "$GOOD" terraform-provider-demo_v1.0.0`},
 

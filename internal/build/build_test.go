@@ -149,6 +149,30 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
+func TestOwnFolderUsesTheWorkspaceAboveIt(t *testing.T) {
+	top := platform.Resolve(t.TempDir())
+	testenv.Files{
+		"go.work": "go 1.21\n\nuse ./provider\n\nreplace " + sdk + " => ./fork\n", "fork/go.mod": "module " + sdk + "\n",
+		"fork/plugin/plugin.go": "package plugin\n\nfunc Serve(string) { print(`fork`) }\n",
+	}.WriteTo(top)
+	dir := filepath.Join(top, "provider")
+	module(testenv.Files{"main.go": program("", "", "`plain`")}).WriteTo(dir)
+	for _, c := range []struct {
+		own          bool
+		gowork, want string
+	}{{true, "", "fork"}, {true, "off", "plain "}, {false, "", "plain "}} {
+		r := Request{Tree: source.Tree{Root: dir, Dir: dir, InPlace: c.own}}
+		var err error
+		r.Recipe, err = Detect(r.Tree, Options{GOWORK: c.gowork}, platform.Host())
+		testenv.Must(err)
+		artifact, err := builder(t).Build(t.Context(), r)
+		testenv.Must(err)
+		if said, _ := exec.Command(artifact.Path).CombinedOutput(); string(said) != c.want {
+			t.Errorf("%+v: it printed %q", c, said)
+		}
+	}
+}
+
 // A team shares compiles through GOCACHEPROG: a second machine then compiles nothing.
 func TestSharedCompileCache(t *testing.T) {
 	dir := t.TempDir()

@@ -114,7 +114,7 @@ func (b Builder) Build(ctx context.Context, r Request) (Artifact, error) {
 		}
 	}
 
-	artifact, err := b.produce(ctx, a, tree{root: r.Tree.Root, target: a.Target}, output)
+	artifact, err := b.produce(ctx, a, tree{root: r.Tree.Root, target: a.Target, own: r.Tree.InPlace}, output)
 	if failure, ok := errors.AsType[*CompileError](err); ok && r.RecallFailure {
 		_ = atomicfile.WriteJSON(recordFile, record{Failure: failure.Error()}) // at worst it is compiled again
 	}

@@ -4,7 +4,6 @@ package build
 
 import (
 	"cmp"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -39,6 +38,7 @@ type Options struct {
 	NoStamp bool
 	Command string
 	Name    string // the provider's type
+	GOWORK  string // the environment variable
 }
 
 // Recipe is how one checkout is built for one target. Its folders are slash-separated and relative to the checkout's root.
@@ -73,7 +73,7 @@ func (r *Recipe) note(part, value, from string) {
 func Detect(c source.Tree, options Options, target platform.Target) (Recipe, error) {
 	options.Profile = cmp.Or(options.Profile, Fast)
 	r := Recipe{Options: options, Target: target}
-	src := tree{root: c.Root, target: target}
+	src := tree{root: c.Root, target: target, own: c.InPlace}
 	rel, err := filepath.Rel(c.Root, c.Dir)
 	if err != nil {
 		return Recipe{}, err
@@ -142,9 +142,9 @@ func (r *Recipe) findModule(src tree, top string, main goPackage) error {
 	r.ImportPath = modfile.ModulePath(src.read(r.Module, "go.mod"))
 	r.note("module", r.ImportPath, path.Join(r.Module, "go.mod"))
 	vendorDir := r.Module
-	if dir := src.nearest(r.Module, "go.work"); dir != "" && workspaceUses(src, dir, r.Module) {
-		r.Workspace, vendorDir = path.Join(dir, "go.work"), dir
-		r.note("workspace", r.Workspace, "found above the module")
+	if r.Workspace = r.findWorkspace(src); r.Workspace != "" {
+		vendorDir = path.Dir(r.Workspace)
+		r.note("workspace", r.Workspace, "it uses this module")
 	}
 	// Go itself ignores vendor/ when go.mod predates 1.14.
 	if list := src.read(vendorDir, "vendor", "modules.txt"); list != nil && strings.HasPrefix(string(list), "## workspace") == (r.Workspace != "") {
@@ -154,11 +154,25 @@ func (r *Recipe) findModule(src tree, top string, main goPackage) error {
 	return nil
 }
 
-func workspaceUses(src tree, dir, module string) bool {
-	work, err := modfile.ParseWork("go.work", src.read(dir, "go.work"), nil)
-	return err != nil || slices.ContainsFunc(work.Use, func(use *modfile.Use) bool {
-		return path.Join(dir, use.Path) == module || use.Path == src.path(module)
-	})
+// findWorkspace looks beyond the repository only for a user's own folder, where a go.work
+// may be what brings in the very change to an SDK that they mean to test.
+func (r *Recipe) findWorkspace(src tree) string {
+	beyond := src.own && r.Command == ""
+	dir := r.Module
+	for !platform.Exists(src.path(dir, "go.work")) && (dir != "." || beyond) && src.path(dir) != src.path(dir, "..") {
+		dir = path.Join(dir, "..")
+	}
+	file := path.Join(dir, "go.work")
+	if named, err := filepath.Rel(src.root, platform.Resolve(r.GOWORK)); beyond && filepath.IsAbs(r.GOWORK) && err == nil {
+		file = filepath.ToSlash(named)
+	}
+	work, err := modfile.ParseWork(file, src.read(file), nil)
+	if r.GOWORK == "off" || err == nil && !slices.ContainsFunc(work.Use, func(use *modfile.Use) bool {
+		return platform.Host().OS.SamePath(platform.Below(src.path(path.Dir(file)), use.Path), src.path(r.Module))
+	}) {
+		return ""
+	}
+	return file
 }
 
 // importPathOf finds what a tree calls itself. Its URL is no guide: most such repositories have moved since.
@@ -225,35 +239,4 @@ func (r *Recipe) addAddress(address provider.Address, from string) {
 	if r.Addresses = append(r.Addresses, address); len(r.Addresses) == 1 {
 		r.note("address", address.String(), from)
 	}
-}
-
-// tree reads a checkout by slash-separated relative paths.
-type tree struct {
-	root   string
-	target platform.Target
-	tags   []string
-}
-
-func (t tree) path(elem ...string) string {
-	return filepath.Join(t.root, filepath.FromSlash(path.Join(elem...)))
-}
-
-// read returns nil for anything but a regular file inside the tree.
-func (t tree) read(elem ...string) []byte {
-	file := t.path(elem...)
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || !platform.Host().OS.Within(file, t.root) {
-		return nil
-	}
-	data, _ := os.ReadFile(file)
-	return data
-}
-
-// nearest finds the folder at or above dir that holds the file, or "".
-func (t tree) nearest(dir, file string) string {
-	for ; !platform.Exists(t.path(dir, file)); dir = path.Dir(dir) {
-		if dir == "." {
-			return ""
-		}
-	}
-	return dir
 }

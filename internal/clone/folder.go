@@ -21,8 +21,21 @@ func (f Fetcher) Folder(ctx context.Context, spec source.Spec) Checkout {
 	} else if tracked, _ := program.run(ctx, c.Dir, "ls-tree", "--name-only", "HEAD"); tracked != "" {
 		c.readWithGit(ctx, program, tags)
 	}
+	if c.Commit == "" {
+		c.Root = moduleRoot(c.Dir)
+	}
 	c.Release = findRelease(c, tags, f.describe(ctx, c.Dir, c.Commit))
 	return c
+}
+
+// moduleRoot stands in for the top of the repository where there is none.
+func moduleRoot(dir string) string {
+	for above := dir; above != filepath.Dir(above); above = filepath.Dir(above) {
+		if platform.Exists(filepath.Join(above, "go.mod")) {
+			return above
+		}
+	}
+	return dir
 }
 
 func (c *Checkout) readWithGit(ctx context.Context, program gitProgram, tags refs) {

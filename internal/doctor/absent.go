@@ -53,7 +53,7 @@ func (e *exam) explainAbsence(need project.Need, served bool) (Finding, bool) {
 				continue
 			}
 			if !slices.Contains(known, dir) {
-				return e.addMisplaced(need, mirror.Stray{Root: dir, Path: cmp.Or(entry.Executable(), entry.Path)}, Error), true
+				return e.addMisplaced(need, mirror.Stray{Root: dir, Path: cmp.Or(entry.Executable(), entry.Path)}, severityIf(!served || !project.IsPinned(dir, a))), true
 			}
 			return e.add(Error, MirrorNotSearched, fmt.Sprintf("%s is in %s, which is not searched for it", a, dir),
 				e.blockPlace()+"a provider_installation block or -plugin-dir replaces the usual folders, and nothing in it leads there for this address.", e.serve(a, dir)), true
@@ -150,7 +150,7 @@ func (e *exam) addAddressMismatch(need project.Need, near []mirror.Entry, served
 	}
 	// A build under an unrelated namespace may be meant for another project.
 	meant := !served || alike(found.Address.Namespace, a.Namespace)
-	detail := lines(append(requiredBy(need), compare(wanted.Dir(found.Root), found.Package.Dir(found.Root)))...)
+	detail := lines(append(requiredBy(need), compare(wanted.Dir(found.Root), found.Dir(found.Root)))...)
 	fix := e.reinstall(need, e.executableOf(found), e.mirrorFor(a), found.Version)
 	if !meant {
 		fix = "# If this project should use that build:\n" + fix

@@ -171,7 +171,7 @@ func (e *exam) judgeExecutable(ctx context.Context, a provider.Address, file, re
 
 func withProvenance(v Verdict) Verdict {
 	if receipt, ok := install.ReceiptOf(v.Binary); ok {
-		v.Commit, v.Source = receipt.Commit, receipt.Provenance.String()
+		v.Commit, v.Source = receipt.Commit, receipt.String()
 	} else {
 		v.Commit = plugin.Revision(v.Binary)
 	}

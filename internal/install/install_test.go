@@ -118,7 +118,7 @@ func TestReceiptFormat1(t *testing.T) {
 		"h.example/n/t/3.0.0/linux_amd64.tfprov.json":     `{"format": 1, ` + rest,
 	}.WriteTo(dir)
 	receipts, problems := List(dir)
-	if len(receipts) != 2 || receipts[0].Provenance.String() != "https://h.example/o/r#7 at abcdef0 with uncommitted changes" || len(problems) != 2 ||
+	if len(receipts) != 2 || receipts[0].String() != "https://h.example/o/r#7 at abcdef0 with uncommitted changes" || len(problems) != 2 ||
 		!strings.Contains(problems[0].Error(), "upgrade tfprov") || !strings.Contains(problems[1].Error(), "belongs elsewhere") {
 		t.Errorf("got %+v, %v", receipts, problems)
 	}

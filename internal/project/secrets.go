@@ -10,12 +10,14 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfprov/tfprov/internal/platform"
+	"github.com/tfprov/tfprov/internal/tfcli"
 )
 
 // Secrets returns every value that the root module's sensitive variables could have under these plan arguments.
 // A plan that fails leaves no record of them, yet its errors may quote them.
 func (p *Project) Secrets(args []string, env platform.Env) []string {
-	assignments, files := variableArguments(args)
+	plan := tfcli.ParseCommand(append([]string{"plan"}, args...), env)
+	assignments, files := plan.Values("var"), plan.Values("var-file")
 	for _, pattern := range []string{"terraform.tfvars", "terraform.tfvars.json", "*.auto.tfvars", "*.auto.tfvars.json"} {
 		files = append(files, platform.Entries(p.Dir, pattern)...)
 	}
@@ -45,22 +47,6 @@ func (p *Project) Secrets(args []string, env platform.Env) []string {
 		}
 	}
 	return secrets
-}
-
-func variableArguments(args []string) (assignments, files []string) {
-	for i, arg := range args {
-		flag, value, joined := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		if !joined && i+1 < len(args) {
-			value = args[i+1]
-		}
-		switch flag {
-		case "var":
-			assignments = append(assignments, value)
-		case "var-file":
-			files = append(files, value)
-		}
-	}
-	return assignments, files
 }
 
 func leaves(attr *hcl.Attribute) []string {

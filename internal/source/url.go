@@ -61,7 +61,7 @@ func parseURL(text string) (Spec, error) {
 	if path = strings.TrimRight(path, "/"); path == "" {
 		return Spec{}, diag.Usagef("invalid URL %q: it names no repository", shown).Next(forms)
 	}
-	clean := url.URL{Scheme: u.Scheme, Host: strings.TrimPrefix(u.Host, "www."), Path: path}
+	clean := url.URL{Scheme: u.Scheme, Host: u.Host, Path: path}
 	spec := Spec{}
 	if u.Scheme == "ssh" && u.User != nil {
 		clean.User = url.User(u.User.Username())

@@ -37,16 +37,37 @@ func ParseCommand(args []string, env platform.Env) Command {
 // Dir is the project's folder when the command is started in launch.
 func (c Command) Dir(launch string) string { return platform.Below(launch, c.Chdir) }
 
-// Flag finds an option, written as -name, -name=value or -name value.
-func (c Command) Flag(name string) (value string, given bool) {
+// Values finds each use of an option, written as -name, -name=value or -name value.
+func (c Command) Values(name string) []string {
+	var values []string
 	for i, arg := range c.args {
-		if key, v, joined := strings.Cut(strings.TrimLeft(arg, "-"), "="); key == name && strings.HasPrefix(arg, "-") {
-			if value, given = v, true; !joined && i+1 < len(c.args) {
+		if key, value, joined := strings.Cut(strings.TrimLeft(arg, "-"), "="); key == name && strings.HasPrefix(arg, "-") {
+			if !joined && i+1 < len(c.args) {
 				value = c.args[i+1]
 			}
+			values = append(values, value)
 		}
 	}
-	return value, given
+	return values
+}
+
+// Flag finds the last use of an option.
+func (c Command) Flag(name string) (value string, given bool) {
+	if values := c.Values(name); len(values) > 0 {
+		return values[len(values)-1], true
+	}
+	return "", false
+}
+
+// Variables are the options that set input variables.
+func (c Command) Variables() []string {
+	var options []string
+	for _, name := range []string{"var-file", "var"} {
+		for _, value := range c.Values(name) {
+			options = append(options, "-"+name+"="+value)
+		}
+	}
+	return options
 }
 
 func (c Command) is(names ...string) bool {

@@ -70,7 +70,7 @@ func (u *UI) List(listed []workflow.Listed) {
 	}
 	rows := [][]string{{"ADDRESS", "VERSION", "PLATFORM", "SOURCE"}}
 	for _, l := range listed {
-		row := []string{l.Address.String(), l.Version.String(), l.Platform.String(), l.Provenance.String()}
+		row := []string{l.Address.String(), l.Version.String(), l.Platform.String(), l.String()}
 		switch {
 		case l.Missing:
 			row = append(row, "(its executable is missing)")

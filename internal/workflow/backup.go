@@ -53,7 +53,14 @@ func (s *Session) pullState(ctx context.Context, env platform.Env, cli string, c
 	if command.Chdir != "" {
 		args = append([]string{"-chdir=" + command.Chdir}, args...)
 	}
-	pulled, err := tfcli.CLI{Path: cli}.Output(ctx, s.Dir, tfcli.Quiet(env).With("TF_CLI_ARGS=-no-color"), args...)
+	env = tfcli.Quiet(env).With("TF_CLI_ARGS=-no-color")
+	pulled, err := tfcli.CLI{Path: cli}.Output(ctx, s.Dir, env, args...)
+	if variables := command.Variables(); err == nil && pulled.Code != 0 && len(variables) > 0 {
+		// OpenTofu may need them to reach or decrypt the state. Terraform does not take them.
+		if again, err := (tfcli.CLI{Path: cli}).Output(ctx, s.Dir, env, append(args, variables...)...); err == nil && again.Code == 0 {
+			pulled = again
+		}
+	}
 	if err == nil && pulled.Code != 0 {
 		err = diag.Errorf("%s was not run, because the state could not be backed up", command.Name).Because(string(bytes.TrimSpace(pulled.Stderr))).Next("make `state pull` work first; the project may need an init")
 	}

@@ -92,7 +92,7 @@ func (s *Session) Bisect(ctx context.Context, options BisectOptions) (Bisected, 
 		return Bisected{}, err
 	}
 	for i, more := in.next(); more; i, more = in.next() {
-		s.Report.Notef("About %d steps left", in.stepsLeft())
+		s.Report.Notef("Steps left: about %d", in.stepsLeft())
 		judged, err := j.judge(ctx, clone.At(line[i].Hash))
 		if err != nil {
 			return Bisected{}, err

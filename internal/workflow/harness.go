@@ -40,9 +40,9 @@ func (t *trial) newHarness(overrides []override, released []provider.Address) (*
 		}
 	}
 	// Overrides that the CLI ignores in the user's file must not come to life in this one.
-	block.Overrides = append(ours, slices.DeleteFunc(slices.Clone(block.Overrides), func(o cliconfig.Override) bool {
+	block.Overrides = slices.Concat(ours, slices.DeleteFunc(slices.Clone(block.Overrides), func(o cliconfig.Override) bool {
 		return block.LateOverrides || o.Address.IsZero() || slices.Contains(replaced, o.Address)
-	})...)
+	}))
 	h := &harness{trial: t, dir: dir, overrides: overrides}
 	file := filepath.Join(dir, "cli.tfrc")
 	h.env = tfcli.Logged(t.System.Env, h.logFile()).With("TF_CLI_CONFIG_FILE=" + file)

@@ -52,11 +52,11 @@ func (s *Session) Install(ctx context.Context, options InstallOptions) (Installe
 
 	p := &placement{origin: o, cli: cli, mirror: options.Mirror, installer: install.New(s.System.OS, options.Force), dryRun: options.DryRun}
 	p.Entry = project.Entry{Address: o.installAddress(options), Version: o.version(), Flat: cli.IsFlat()}
-	if p.Flat && options.Version.IsZero() {
+	if p.Flat && options.WantedVersion.IsZero() {
 		// These CLIs take 1.0.0+a, 1.0.0+b and the release 1.0.0 for one version, and run any of them.
-		p.Entry.Version = p.Entry.Version.LabelAsPrerelease()
+		p.Version = p.Version.LabelAsPrerelease()
 	}
-	o.announceVersion(p.Entry.Version)
+	o.announceVersion(p.Version)
 	if err := p.refuseUnsafe(options); err != nil {
 		return Installed{}, err
 	}
@@ -104,7 +104,7 @@ func (s *Session) refuseShadowing(options InstallOptions, cli tfcli.CLI) error {
 
 // refuseUnsafe also tries the project's edit, so that an unreadable file stops the command before the compile.
 func (p *placement) refuseUnsafe(options InstallOptions) error {
-	v := p.Entry.Version
+	v := p.Version
 	if released := v.IsPlain() || v == p.checkout.Release.Version && v.Label() == ""; released && p.Address.Host.IsPublic() && !p.Flat && !options.Force {
 		return diag.Errorf("%s %s could pass for a release, and would poison the plugin cache that projects share", p.Address, v).
 			Next("add a label, as in --version %s; %s", v.WithLabel(p.label()), safeWays)
@@ -145,7 +145,8 @@ func (p *placement) write(dir string, effects *Effects) error {
 		return err
 	}
 	displaced, _ := prj.Displaced(p.Address)
-	if need, _ := prj.Need(displaced); need.InState || slices.ContainsFunc(need.Uses, func(u project.Use) bool { return u.Module != "" }) {
+	elsewhere := func(u project.Use) bool { return u.Module != "" || u.LocalName != prj.LocalName(p.Address) }
+	if need, _ := prj.Need(displaced); need.InState || len(prj.Uninstalled) > 0 || slices.ContainsFunc(need.Uses, elsewhere) {
 		displaced = provider.Address{} // still needed, so its lock entry stays
 	}
 	lock, err := p.planLock(&journal, dir, displaced)
@@ -162,8 +163,8 @@ func (p *placement) write(dir string, effects *Effects) error {
 		return err
 	}
 	prj = project.Load(dir, p.cli, p.System.Env)
-	if need, _ := prj.Need(p.Address); !need.Constraint().Allows(p.Entry.Version) {
-		p.Report.Warn(diag.Errorf("other constraints rule out %s", p.Entry.Version).Because(need.Against(p.Entry.Version)...).Next("relax them, or choose a --version that meets them"))
+	if need, _ := prj.Need(p.Address); !need.Constraint().Allows(p.Version) {
+		p.Report.Warn(diag.Errorf("other constraints rule out %s", p.Version).Because(need.Against(p.Version)...).Next("relax them, or choose a --version that meets them"))
 	}
 	p.activate(&prj, effects)
 	return nil
@@ -173,7 +174,7 @@ func (p *placement) write(dir string, effects *Effects) error {
 func (p *placement) planLock(journal *project.Journal, dir string, displaced provider.Address) (project.Change, error) {
 	before, err := lockfile.Read(dir)
 	if err != nil || p.Flat || !p.cli.HasLockFile() && before.Content == nil {
-		journal.Record(p.Address, p.Entry.Version)
+		journal.Record(p.Address, p.Version)
 		return project.Change{}, err
 	}
 	lock := before
@@ -184,10 +185,10 @@ func (p *placement) planLock(journal *project.Journal, dir string, displaced pro
 		}
 	}
 	journal.Remember(lock, p.Address)
-	journal.Record(p.Address, p.Entry.Version)
+	journal.Record(p.Address, p.Version)
 	hashes, err := p.hashes()
 	if err == nil {
-		lock, err = lock.Set(p.Address, p.Entry.Version, hashes)
+		lock, err = lock.Set(p.Address, p.Version, hashes)
 	}
 	return project.Change{Path: before.Path, Before: before.Content, After: lock.Content}, err
 }
@@ -195,7 +196,7 @@ func (p *placement) planLock(journal *project.Journal, dir string, displaced pro
 func (p *placement) warnOfOlderPlatforms() {
 	installed, _ := install.List(p.mirror)
 	for _, r := range installed {
-		if r.Address == p.Address && r.Version == p.Entry.Version && !slices.Contains(p.Targets, r.Platform) && r.Commit != p.checkout.Commit {
+		if r.Address == p.Address && r.Version == p.Version && !slices.Contains(p.Targets, r.Platform) && r.Commit != p.checkout.Commit {
 			p.Report.Warn(diag.Errorf("the %s package of this version is still the build from %s", r.Platform, r.Provenance).Next("add --platform %s to rebuild it too", r.Platform))
 		}
 	}

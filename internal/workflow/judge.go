@@ -72,7 +72,7 @@ func (j *judge) start(ctx context.Context, repository *clone.Repository, good cl
 		return err
 	}
 	base := cmp.Or(j.origin.checkout.Release.Version, provider.FirstVersion())
-	j.stamp = build.Identity{Version: cmp.Or(j.origin.Version, base.WithLabel("bisect")), Commit: "bisect"}
+	j.stamp = build.Identity{Version: cmp.Or(j.origin.WantedVersion, base.WithLabel("bisect")), Commit: "bisect"}
 	j.addresses, err = j.addressesFor(j.origin, true)
 	return err
 }

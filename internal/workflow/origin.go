@@ -21,11 +21,11 @@ import (
 
 // BuildOptions say which provider is wanted, and how it is to be built.
 type BuildOptions struct {
-	Source  source.Spec
-	Binary  string // a ready executable, in place of Source
-	Recipe  build.Options
-	Targets []platform.Target // a missing OS or Arch is the default one
-	Version provider.Version  // zero to derive it
+	Source        source.Spec
+	Binary        string // a ready executable, in place of Source
+	Recipe        build.Options
+	Targets       []platform.Target // a missing OS or Arch is the default one
+	WantedVersion provider.Version  // zero to derive one
 }
 
 // origin is a provider that has been fetched and understood but not yet compiled.
@@ -82,7 +82,7 @@ func (s *Session) newOrigin(ctx context.Context, options BuildOptions, cli tfcli
 	if o.Binary != "" {
 		return o, o.useBinary(cli)
 	}
-	o.Targets = completeTargets(o.Targets, cli.Platform)
+	o.Targets, o.Recipe.GOWORK = completeTargets(o.Targets, cli.Platform), s.System.Env.Get("GOWORK")
 	toolchain, err := build.FindToolchain(ctx, s.System.Env)
 	if err != nil {
 		return nil, err
@@ -178,8 +178,8 @@ func (o *origin) label() string {
 func (o *origin) version() provider.Version {
 	release := o.checkout.Release
 	switch {
-	case !o.Version.IsZero():
-		return o.Version
+	case !o.WantedVersion.IsZero():
+		return o.WantedVersion
 	case release.Exact:
 		return release.Version
 	}
@@ -187,7 +187,7 @@ func (o *origin) version() provider.Version {
 }
 
 func (o *origin) announceVersion(v provider.Version) {
-	if !o.Version.IsZero() {
+	if !o.WantedVersion.IsZero() {
 		return
 	}
 	o.Report.Notef("Version: %s (%s)", v, o.checkout.Release.Basis)

@@ -6,12 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfprov/tfprov/internal/atomicfile"
 	"github.com/tfprov/tfprov/internal/diag"
 	"github.com/tfprov/tfprov/internal/install"
 	"github.com/tfprov/tfprov/internal/lockfile"
 	"github.com/tfprov/tfprov/internal/mirror"
-	"github.com/tfprov/tfprov/internal/platform"
 	"github.com/tfprov/tfprov/internal/project"
 	"github.com/tfprov/tfprov/internal/provider"
 )
@@ -49,10 +47,10 @@ func (s *Session) Pin(ctx context.Context, options PinOptions) (Installed, error
 	p := &placement{origin: o, cli: prj.CLI, mirror: mirror.ProjectDir(s.Dir), installer: install.New(s.System.OS, options.Force), dryRun: options.DryRun}
 	p.Entry = project.Entry{Address: address, Flat: prj.CLI.IsFlat()}
 	locked, _ := lock.Entry(address)
-	if p.Entry.Version, err = p.pinVersion(&prj, locked.Version); err != nil {
+	if p.Version, err = p.pinVersion(&prj, locked.Version); err != nil {
 		return Installed{}, err
 	}
-	s.Report.Notef("Pinning %s as %s", address, p.Entry.Version)
+	s.Report.Notef("Pinning %s as %s", address, p.Version)
 	if err := p.build(ctx); err != nil {
 		return Installed{}, err
 	}
@@ -85,7 +83,7 @@ func (p *placement) pinVersion(prj *project.Project, locked provider.Version) (p
 		slices.SortFunc(bases, func(a, b provider.Version) int { return b.Compare(a) })
 		label = ""
 	}
-	if asked := p.BuildOptions.Version; !asked.IsZero() {
+	if asked := p.WantedVersion; !asked.IsZero() {
 		bases, label = []provider.Version{asked}, cmp.Or(asked.Label(), label)
 		if p.installer.Force || asked.IsPrerelease() {
 			label = asked.Label()
@@ -113,7 +111,7 @@ func (p *placement) pin(prj *project.Project) (Installed, error) {
 		return Installed{}, err
 	}
 	outdated := slices.DeleteFunc(pinnedPackages(p.mirror, journal), func(old install.Receipt) bool {
-		return old.Version == p.Entry.Version && slices.Contains(p.Targets, old.Platform)
+		return old.Version == p.Version && slices.Contains(p.Targets, old.Platform)
 	})
 	for _, old := range outdated {
 		if err := p.installer.CheckRemove(old); err != nil {
@@ -123,7 +121,7 @@ func (p *placement) pin(prj *project.Project) (Installed, error) {
 	if err := p.check(); err != nil {
 		return Installed{}, err
 	}
-	if journal.Record(p.Address, p.Entry.Version); !p.dryRun {
+	if journal.Record(p.Address, p.Version); !p.dryRun {
 		if err := journal.Save(); err != nil {
 			return Installed{}, err
 		}
@@ -150,7 +148,7 @@ func (p *placement) pin(prj *project.Project) (Installed, error) {
 		return Installed{}, err
 	}
 	for _, old := range outdated {
-		if old.Version != p.Entry.Version {
+		if old.Version != p.Version {
 			if err := prj.Unlink(old.Address, old.Version); err != nil {
 				return Installed{}, err
 			}
@@ -173,64 +171,4 @@ func pinnedPackages(dir string, journal project.Journal) []install.Receipt {
 	return slices.DeleteFunc(receipts, func(r install.Receipt) bool {
 		return r.Address != journal.Address || !slices.Contains(journal.Versions, r.Version)
 	})
-}
-
-// Unpin ends the pins that the name matches: all of them if it is empty.
-func (s *Session) Unpin(ctx context.Context, name provider.Name, force, dryRun bool) (Effects, error) {
-	dir := mirror.ProjectDir(s.Dir)
-	unlock, err := s.lockForChange(ctx, []string{dir}, []string{s.Dir}, dryRun)
-	if err != nil {
-		return Effects{}, err
-	}
-	defer unlock()
-	total := Effects{DryRun: dryRun}
-	var others []string
-	matched := false
-	for _, file := range platform.Entries(project.PinsDir(s.Dir), "*.json") {
-		journal, err := project.ReadJournal(file)
-		if err != nil {
-			return total, err
-		}
-		if !name.Matches(journal.Address) {
-			others = append(others, "pinned: "+journal.Address.String())
-			continue
-		}
-		// The journal may have come with a stranger's repository, so it is not trusted to name files.
-		journal.Project, journal.Mirror, journal.Entry, matched = s.Dir, dir, nil, true
-		r := removal{Session: s, installer: install.New(s.System.OS, force), receipts: pinnedPackages(dir, journal), journals: []project.Journal{journal}, effects: Effects{DryRun: dryRun}}
-		if err := r.checkNothingStays(dir, journal); err != nil {
-			return total, err
-		}
-		if err := r.run(); err != nil {
-			return total, err
-		}
-		total.Removed, total.Changes = append(total.Removed, r.effects.Removed...), append(total.Changes, r.effects.Changes...)
-	}
-	if !dryRun {
-		atomicfile.Prune(project.PinsDir(s.Dir), s.Dir)
-		atomicfile.Prune(dir, s.Dir)
-	}
-	if !matched {
-		return total, diag.Errorf("%s has no pin of %s", s.Dir, cmp.Or(name, "any provider")).Because(others...).Next("run tfprov in the project's folder; `tfprov list` shows its pins")
-	}
-	if !dryRun {
-		total.Advice = []string{"Run init if the release is not installed in this folder"}
-	}
-	return total, nil
-}
-
-// checkNothingStays covers packages whose receipts are damaged or were never committed.
-// One left behind would go on hiding the registry.
-func (r *removal) checkNothingStays(dir string, journal project.Journal) error {
-	for _, entry := range mirror.Scan(dir).Entries {
-		known := slices.ContainsFunc(r.receipts, func(receipt install.Receipt) bool { return receipt.Package == entry.Package })
-		if entry.Address != journal.Address || !slices.Contains(journal.Versions, entry.Version) || known {
-			continue
-		}
-		if !r.installer.Force {
-			return diag.Errorf("%s has no readable receipt", entry.Path).Next("remove it anyway with --force")
-		}
-		r.receipts = append(r.receipts, install.Receipt{Package: entry.Package, Mirror: dir})
-	}
-	return nil
 }

@@ -49,7 +49,7 @@ type placement struct {
 func (p *placement) build(ctx context.Context) error {
 	for _, target := range p.Targets {
 		receipt := install.Receipt{
-			Package: provider.Package{Address: p.Address, Version: p.Entry.Version, Platform: target},
+			Package: provider.Package{Address: p.Address, Version: p.Version, Platform: target},
 			Flat:    p.Flat, Mirror: p.mirror, Provenance: p.provenance(), Installed: time.Now().UTC(),
 		}
 		if err := p.installer.CheckPath(receipt); err != nil {
@@ -60,7 +60,7 @@ func (p *placement) build(ctx context.Context) error {
 	if p.dryRun {
 		return nil
 	}
-	artifacts, err := p.origin.build(ctx, p.Entry.Version)
+	artifacts, err := p.origin.build(ctx, p.Version)
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (p *placement) check() error {
 }
 
 func (p *placement) put() (Installed, error) {
-	result := Installed{Address: p.Address, Version: p.Entry.Version, Commit: p.checkout.Commit, Effects: Effects{DryRun: p.dryRun}}
+	result := Installed{Address: p.Address, Version: p.Version, Commit: p.checkout.Commit, Effects: Effects{DryRun: p.dryRun}}
 	for i, r := range p.receipts {
 		if !p.dryRun {
 			if err := p.installer.Put(r, p.binaries[i]); err != nil {
@@ -114,7 +114,7 @@ func (p *placement) hashes() ([]provider.Hash, error) {
 	entries := slices.DeleteFunc(mirror.Scan(p.mirror).Entries, func(e mirror.Entry) bool {
 		return e.Address != p.Address || slices.ContainsFunc(p.leaving, func(r install.Receipt) bool { return r.Package == e.Package })
 	})
-	return hashAll(mirror.Offer{Entries: entries}.Packages(p.Entry.Version))
+	return hashAll(mirror.Offer{Entries: entries}.Packages(p.Version))
 }
 
 func hashAll(entries []mirror.Entry) ([]provider.Hash, error) {
@@ -159,7 +159,7 @@ func (p *placement) warnIfHidden(dir string) {
 	case search.Block != nil && offer.Remote:
 		p.Report.Warn(diag.Errorf("%s will also ask the registry for %s, which may fail or win over this build", p.cli, p.Address).Next("%s", instruction()))
 	}
-	for _, entry := range offer.Packages(p.Entry.Version) {
+	for _, entry := range offer.Packages(p.Version) {
 		if entry.Platform == p.cli.Platform && !p.System.OS.SamePath(entry.Root, p.mirror) {
 			p.Report.Warn(diag.Errorf("%s has the same version and is searched first, so it will run instead", entry.Path).Next("remove it, or choose another --version"))
 		}

@@ -91,7 +91,7 @@ func (s *Session) optionalCLI(ctx context.Context, dir string) (tfcli.CLI, error
 		s.Report.Warn(err)
 	}
 	if err != nil || s.CLIChoice == "" && cli.Product != provider.OpenTofu && project.IsOpenTofuOnly(dir) {
-		return assumedCLI(dir), nil
+		cli = assumedCLI(dir)
 	}
 	return cli, nil
 }
