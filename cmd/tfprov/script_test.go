@@ -21,6 +21,7 @@ func TestJourneys(t *testing.T) {
 		"every-cli": append([]testenv.Tool{testenv.Terraform012, testenv.Terraform013}, current...),
 		"current":   current,
 		"latest":    {testenv.Terraform},
+		"unmarked":  {testenv.Terraform13},
 		"old":       {testenv.Terraform012, testenv.Terraform013},
 	} {
 		for _, tool := range tools {

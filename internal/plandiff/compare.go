@@ -182,7 +182,7 @@ func (c *comparison) walk(path string, values []value) {
 	if same && !markChanged && forces(c.base, false) == forces(c.build, false) {
 		return
 	}
-	hidden := c.base.after.unmarked || c.build.after.unmarked
+	hidden := c.base.unmarked || c.build.unmarked
 	found := Attribute{
 		Path: c.hide.scrub(strings.TrimPrefix(path, ".")), Base: c.hide.show(a, values, hidden), Build: c.hide.show(b, values, hidden),
 		Refreshed: c.refreshed, MarkChanged: markChanged, BaseForces: forces(c.base, true), BuildForces: forces(c.build, true),

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/go-version"
 	tfjson "github.com/hashicorp/terraform-json"
 )
 
@@ -37,6 +38,7 @@ type change struct {
 	action        Action
 	before, after value
 	forcing       []string // the paths that force replacement
+	unmarked      bool     // from a CLI that does not say what is sensitive here
 }
 
 // Plan is one run of `plan`, whether or not it succeeded.
@@ -88,14 +90,16 @@ func (p *Plan) ReadChanges(document []byte) error {
 		return fmt.Errorf("the CLI's plan is not in a JSON format that tfprov knows (format %q)", plan.FormatVersion)
 	}
 	// Terraform 0.14 and 0.15 do not mark everything that is sensitive, so there nothing is shown.
-	unmarked := plan.FormatVersion == "0.1"
+	// Before 1.5 the same goes for what a data source has read.
+	made, err := version.NewVersion(plan.TerraformVersion)
+	readsUnmarked := err != nil || made.LessThan(version.Must(version.NewVersion("1.5.0")))
 	add := func(address string, action Action, c *tfjson.Change) {
 		entry := change{action: action, before: newValue(c.Before, nil, c.BeforeSensitive), after: newValue(c.After, c.AfterUnknown, c.AfterSensitive)}
 		for _, steps := range c.ReplacePaths {
 			entry.forcing = append(entry.forcing, pathOf(steps))
 		}
 		p.secrets = entry.after.secrets(entry.before.secrets(p.secrets))
-		entry.before.unmarked, entry.after.unmarked = unmarked, unmarked
+		entry.unmarked = plan.FormatVersion == "0.1" || action == Read && readsUnmarked
 		p.changes[address] = entry
 	}
 	if plan.PriorState != nil && plan.PriorState.Values != nil {

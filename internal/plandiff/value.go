@@ -29,7 +29,6 @@ type value struct {
 	literal   string           // of a scalar or a text
 	children  map[string]value // by path step: ".name", `["key"]` or "[0]"
 	sensitive bool
-	unmarked  bool // from a CLI that does not say what is sensitive
 }
 
 // newValue merges the three parallel trees of a plan. A mask is true, or a container of masks.

@@ -24,6 +24,7 @@ const (
 	Terraform011 Tool = "terraform=0.11.14"
 	Terraform012 Tool = "terraform=0.12.31"
 	Terraform013 Tool = "terraform=0.13.7"
+	Terraform13  Tool = "terraform=1.3.9"
 	Terraform15  Tool = "terraform=1.5.7"
 	Terraform    Tool = "terraform=1.15.5"
 	OpenTofu     Tool = "opentofu=1.11.5"
