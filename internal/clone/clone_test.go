@@ -282,7 +282,10 @@ func TestTreesStayInTheirFolder(t *testing.T) {
 	for _, name := range []string{"..", ".GIT"} {
 		w.expect(commit("040000 tree "+inner+"\t"+name), "could write outside its folder")
 	}
-	_, _ = w.get(commit("120000 blob "+blob(w.home)+"\tlink", "040000 tree "+inner+"\tlink"))
+	twice := commit("120000 blob "+blob(w.home)+"\tlink", "040000 tree "+inner+"\tlink")
+	spec, _ := source.Parse(twice)
+	_, _ = w.get(twice) // either may refuse it; what counts is checked below
+	_, _ = w.WorkingCopy(t.Context(), spec, filepath.Join(w.home, "copy"), false)
 	c := w.expect(commit("120000 blob "+blob("../../../..")+"\tlink"), "safe")
 	w.expect(commit("040000 tree "+inner+"\tlink"), "safe")
 	if platform.Exists(filepath.Join(w.home, "escaped")) || !platform.Exists(filepath.Join(c.Dir, "link", "escaped")) {
