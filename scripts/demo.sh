@@ -34,7 +34,7 @@ show cd terraform-provider-yamlfile
 show tfprov build
 show tfprov install --version 0.2.0 --write ../project
 show cd ../project
-show terraform init >/dev/null
+show terraform init
 show terraform apply -auto-approve
 show tfprov doctor --strict
 code=0

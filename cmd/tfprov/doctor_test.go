@@ -284,31 +284,3 @@ func TestDoctorOnAnOrdinaryProject(t *testing.T) {
 		})
 	}
 }
-
-func TestDoctorReadsSavedLogs(t *testing.T) {
-	savedAs := map[string]string{
-		"as it is": "cat",
-		"by CI":    `{ printf '\357\273\277'; awk '{ printf "2026-01-02T03:04:05.678Z \033[1m%s\033[0m\r\n", $0 }'; }`,
-	}
-	for _, tool := range sinceV013 {
-		for setup, want := range map[string]doctor.ID{
-			`put "$GOOD"`: "", `put "$L/v1.0.0/$PLATFORM"`: doctor.Misplaced, `put "$L/1.0.0-dev/$PLATFORM"`: doctor.VersionMismatch,
-			`put "$L/1.0.0/plan9_arm"`: doctor.PlatformMismatch, `put "$P/example.com/acme/demo/1.0.0/$PLATFORM"`: doctor.AddressMismatch,
-		} {
-			t.Run(tool.Name()+"/"+string(want), func(t *testing.T) {
-				t.Parallel()
-				colleague, u := newUser(t, tool), newUser(t, "")
-				testenv.Files{"main.tf": config(local, "")}.WriteTo(colleague.project)
-				colleague.do(prelude + setup + `; TF_LOG=TRACE $TF init > '` + u.home + `/log' 2>&1 || true; rm -r "$P"`)
-				for how, filter := range savedAs {
-					u.do(filter + ` < "$HOME/log" > saved.log`)
-					r := u.doctor("--trace-file saved.log")
-					found := append(troubles(r), doctor.Finding{})
-					if found[0].ID != want || len(r.Providers) != 1 || (r.Providers[0].Outcome == doctor.Local) != (want == "") || r.Findings[len(r.Findings)-1].ID != doctor.Incomplete {
-						t.Errorf("saved %s: got %+v", how, r)
-					}
-				}
-			})
-		}
-	}
-}

@@ -69,7 +69,9 @@ func Examine(ctx context.Context, in Input) Report {
 		e.checkModules()
 	}
 	e.checkOverrides()
-	if !in.Saved {
+	if in.Saved {
+		e.checkLoggedFailures()
+	} else {
 		e.checkConfig()
 		e.checkMirrors()
 		e.checkRemoteRuns()

@@ -51,7 +51,7 @@ func (e *exam) gatherFromLog() {
 	if file := e.Trace.MissingConfig; file != "" {
 		e.add(Warning, CLIConfig, "TF_CLI_CONFIG_FILE names "+file+", which does not exist", "The usual config file and all fragments are skipped.", "unset TF_CLI_CONFIG_FILE")
 	}
-	if e.Trace.ConfigErrors {
+	if e.Trace.ConfigErrors && e.Trace.MissingConfig == "" {
 		e.add(Error, CLIConfig, "the CLI reports problems with its configuration", "The log has them, after \"There are some problems\".", "# Correct the file that it names.")
 	}
 }
@@ -97,9 +97,33 @@ func (e *exam) logIsSilent() bool {
 	return e.Saved && (!e.Trace.Detailed || e.search.Block != nil && len(e.search.Dirs()) > 0 && !slices.Contains(e.Trace.Commands, "init"))
 }
 
-func (e *exam) judgeLogged(entry mirror.Entry) Verdict {
-	if slices.Contains(e.Trace.BadChecksum, entry.Address) {
-		return fails(e.add(Error, LockMismatch, entry.Address.String()+" does not match the hashes in the lock file", entry.Path, "tfprov lock"))
+// checkLoggedFailures lets the CLI's own errors overrule a verdict, and keeps a failed run from being called healthy.
+func (e *exam) checkLoggedFailures() {
+	explained := e.report.Fails(false)
+	for _, failure := range e.Trace.Failures {
+		i := slices.IndexFunc(e.report.Providers, func(v Verdict) bool { return v.Address == failure.Address })
+		if explained && !failure.Checksum {
+			continue
+		}
+		who, said := "a provider", "The log says: "+failure.Summary
+		if !failure.Address.IsZero() {
+			who = failure.Address.String()
+		}
+		var f Finding
+		switch {
+		case i >= 0 && e.report.Providers[i].Outcome == Override:
+			e.add(Error, DevOverride, "init looks for "+who+" although it is overridden", said, "# plan and apply need no init for it. Where init is needed, install it as well:\ntfprov install SOURCE")
+			continue
+		case !failure.Checksum:
+			f = e.add(Error, NotInstalled, "the CLI could not get "+who, said, "# If it should be a local build, on that machine:\ntfprov install SOURCE\n# Otherwise see that error in the log.")
+		case i >= 0 && e.report.Providers[i].Outcome == Registry:
+			f = e.add(Error, LockMismatch, "the release of "+who+" does not match the hashes in the lock file", said, e.cli("providers", "lock"))
+		default:
+			f = e.add(Error, LockMismatch, who+" does not match the hashes in the lock file", said, "tfprov lock")
+		}
+		if i >= 0 {
+			v := &e.report.Providers[i]
+			v.Outcome, v.Reason, v.Binary = Nothing, string(f.ID), ""
+		}
 	}
-	return Verdict{Outcome: Local, Binary: entry.Path, Version: entry.Version.String(), Reason: "by the log"}
 }

@@ -46,7 +46,7 @@ func (e *exam) judge(ctx context.Context, need project.Need) Verdict {
 	case i < 0:
 		return e.judgeOtherPlatform(need, offer, packages)
 	case e.Saved:
-		verdict = verdict.over(e.judgeLogged(packages[i]))
+		verdict = verdict.over(Verdict{Outcome: Local, Binary: packages[i].Path, Version: version.String(), Reason: "by the log"})
 	default:
 		verdict = verdict.over(e.judgePackage(ctx, need, packages[i]))
 	}
