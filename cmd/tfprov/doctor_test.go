@@ -73,6 +73,9 @@ var mistakes = []mistake{
 	{id: doctor.AddressMismatch, name: "Terraform's host", config: released, runs: "release", tools: tofu, setup: `put "terraform.d/plugins/registry.terraform.io/acme/demo/1.0.0/$PLATFORM"`},
 
 	{id: doctor.MirrorNotSearched, name: "block", setup: `put "$GOOD"; block 'direct {}' > "$RC"`, tools: sinceV013},
+	{id: doctor.MirrorNotSearched, name: "a pin", config: released, setup: `tfprov pin --binary "$BUILD"; block 'direct {}' > "$RC"`},
+	{id: doctor.MirrorNotSearched, name: "a pin behind a mirror of releases", config: released,
+		setup: `put "$HOME/m/$REGISTRY/acme/demo/1.0.0/$PLATFORM" "" release; block "filesystem_mirror {\npath = \"$HOME/m\"\n}" > "$RC"; $TF init; tfprov pin --binary "$BUILD"`},
 	{id: doctor.MirrorNotSearched, name: "include in a fragment", setup: `put "$GOOD"; block "filesystem_mirror {\npath = \"$P\"\ninclude = [\"acme/*\"]\n}" > "$P/../m.tfrc"`},
 
 	{id: doctor.VersionMismatch, name: "root constraint", config: config(local, "~> 2.0"), setup: `put "$GOOD"`, tools: sinceV013},

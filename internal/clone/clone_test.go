@@ -308,6 +308,7 @@ func TestRelease(t *testing.T) {
 		want  string
 	}{
 		{testenv.Files{}, "9.0.0 the highest tag"},
+		{testenv.Files{"CHANGELOG.md": "## 1.3.0 (Unreleased)\n"}, "1.2.0 the last tag before the changelog's next release"},
 		{testenv.Files{"version/VERSION": "1.1.0\r\n"}, "1.1.0 version/VERSION"},
 		{testenv.Files{"CHANGELOG.md": "# Log\r\n## 9.0.0 (Unreleased)\r\n## 1.3.0\r\n## [v1.2.0](link)\r\n## 1.0.0\r\n"}, "1.2.0 CHANGELOG.md"},
 	} {

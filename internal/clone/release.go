@@ -41,19 +41,29 @@ func findRelease(c Checkout, known refs, described string) Release {
 		return Release{Version: v, Basis: "the nearest tag"}
 	}
 	changelog, _ := os.ReadFile(filepath.Join(c.Dir, "CHANGELOG.md"))
+	var upcoming provider.Version
 	for line := range strings.Lines(string(changelog)) {
 		m := changelogHeading.FindStringSubmatch(line)
-		if m == nil || strings.Contains(strings.ToLower(line), "unreleased") {
+		if m == nil {
 			continue
 		}
+		v, err := provider.ParseVersion(m[1])
+		switch {
+		case err != nil:
+		case strings.Contains(strings.ToLower(line), "unreleased"):
+			upcoming = v
 		// The top entry is often the next release. A shallow clone or a fork may have no tags to check that against.
-		if v, err := provider.ParseVersion(m[1]); err == nil && (len(releases) == 0 || slices.Contains(releases, v)) {
+		case len(releases) == 0 || slices.Contains(releases, v):
 			return Release{Version: v, Basis: "CHANGELOG.md"}
 		}
 	}
 	stated, _ := os.ReadFile(filepath.Join(c.Dir, "version", "VERSION"))
 	if v, err := provider.ParseVersion(strings.TrimSpace(string(stated))); err == nil && v.IsPlain() {
 		return Release{Version: v, Basis: "version/VERSION"}
+	}
+	// Past entries are sometimes moved to another file.
+	if past := slices.DeleteFunc(slices.Clone(releases), func(v provider.Version) bool { return v.Rank(upcoming) >= 0 }); len(past) > 0 {
+		return Release{Version: slices.MaxFunc(past, provider.Version.Compare), Basis: "the last tag before the changelog's next release"}
 	}
 	if len(releases) > 0 {
 		return Release{Version: slices.MaxFunc(releases, provider.Version.Compare), Guessed: true, Basis: "the highest tag"}

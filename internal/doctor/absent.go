@@ -55,8 +55,7 @@ func (e *exam) explainAbsence(need project.Need, served bool) (Finding, bool) {
 			if !slices.Contains(known, dir) {
 				return e.addMisplaced(need, mirror.Stray{Root: dir, Path: cmp.Or(entry.Executable(), entry.Path)}, severityIf(!served || !project.IsPinned(dir, a))), true
 			}
-			return e.add(Error, MirrorNotSearched, fmt.Sprintf("%s is in %s, which is not searched for it", a, dir),
-				e.blockPlace()+"a provider_installation block or -plugin-dir replaces the usual folders, and nothing in it leads there for this address.", e.serve(a, dir)), true
+			return e.addNotSearched(a, dir), true
 		}
 	}
 	for _, dir := range everywhere {
@@ -85,6 +84,11 @@ func (e *exam) explainAbsence(need project.Need, served bool) (Finding, bool) {
 		}
 	}
 	return Finding{}, false
+}
+
+func (e *exam) addNotSearched(a provider.Address, dir string) Finding {
+	return e.add(Error, MirrorNotSearched, fmt.Sprintf("%s is in %s, which is not searched for it", a, dir),
+		e.blockPlace()+"a provider_installation block or -plugin-dir replaces the usual folders, and nothing in it leads there for this address.", e.serve(a, dir))
 }
 
 func severityIf(certain bool) Severity {

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -47,6 +48,26 @@ func (e *exam) checkInstalled(entry mirror.Entry, hash provider.Hash) (Verdict, 
 		return withProvenance(Verdict{Outcome: Local, Binary: running[0], Version: entry.Version.String(), Reason: "an older copy"}), true
 	}
 	return fails(f), true
+}
+
+// judgeHiddenPin handles a pin that init cannot see. Where the pin was made, it is linked already and runs all the same.
+func (e *exam) judgeHiddenPin(ctx context.Context, need project.Need, offer mirror.Offer) (Verdict, bool) {
+	a, dir := need.Address, mirror.ProjectDir(e.Dir)
+	locked, isLocked := e.lock.Entry(a)
+	if !isLocked || len(offer.Packages(locked.Version)) > 0 || !project.IsPinned(dir, a) {
+		return Verdict{}, false
+	}
+	for _, entry := range e.search.Contents(dir).Entries {
+		if entry.Package != (provider.Package{Address: a, Version: locked.Version, Platform: e.CLI.Platform}) {
+			continue
+		}
+		f := e.addNotSearched(a, dir)
+		if e.System.OS.SamePath(entry.Dir(e.project.ProvidersDir()), entry.Path) {
+			return e.judgePackage(ctx, need, entry), true
+		}
+		return fails(f), true
+	}
+	return Verdict{}, false
 }
 
 // judgeRegistry makes sure that a provider which should be a release is not a leftover build.

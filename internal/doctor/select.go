@@ -30,6 +30,9 @@ func (e *exam) judge(ctx context.Context, need project.Need) Verdict {
 	if f, stops := e.checkState(need, offer); stops {
 		return fails(f)
 	}
+	if verdict, hidden := e.judgeHiddenPin(ctx, need, offer); hidden {
+		return verdict
+	}
 	if len(offer.Entries) == 0 {
 		return e.judgeAbsent(need, offer)
 	}

@@ -172,9 +172,12 @@ func (f File) splice(start, end int, text string) (File, error) {
 
 // lineEnds adapts text to the file, which git may have converted since the text was taken from it.
 func (f File) lineEnds(text string) string {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
-	if bytes.Contains(f.Content, []byte("\r\n")) {
-		return strings.ReplaceAll(text, "\n", "\r\n")
+	plain := strings.ReplaceAll(text, "\r\n", "\n")
+	switch bytes.Count(f.Content, []byte("\r\n")) {
+	case 0:
+		return plain
+	case bytes.Count(f.Content, []byte("\n")):
+		return strings.ReplaceAll(plain, "\n", "\r\n")
 	}
-	return text
+	return text // mixed line ends show that git has not
 }

@@ -26,6 +26,7 @@ func TestSetKeepsOtherBytesAndPutRestores(t *testing.T) {
 			text = strings.TrimRight(text, "\n")
 		}
 		text = strings.ReplaceAll(text, "\n", pick("\n", "\r\n"))
+		text = strings.Replace(text, "\"zh:1\",\n  ]\n", pick("\"zh:1\",\n  ]\n", "\"zh:1\",\n  ]\r\n"), 1) // mixed line ends
 		before, err := Parse(Name, []byte(text))
 		if err != nil {
 			t.Fatal(err)

@@ -92,6 +92,10 @@ func (u *UI) searchPath(p doctor.SearchPath, verbose, troubled bool) {
 func (u *UI) verdict(v doctor.Verdict) {
 	c, what := green, "local build"
 	switch v.Outcome {
+	case doctor.Local:
+		if v.Source == "" && v.Address.Host.IsPublic() { // it may well be a mirrored release
+			what = "from a local mirror"
+		}
 	case doctor.Registry:
 		c, what = plain, "from the registry"
 	case doctor.Override:
