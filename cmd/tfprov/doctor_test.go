@@ -64,6 +64,9 @@ var mistakes = []mistake{
 	{id: doctor.Misplaced, name: "symlinked version", setup: `put "$HOME/out/$PLATFORM"; mkdir -p "$L"; ln -s "$HOME/out" "$L/1.0.0"`},
 	{id: doctor.Misplaced, name: "symlinked host", setup: `put "$HOME/out/acme/demo/1.0.0/$PLATFORM"; mkdir -p "$P"; ln -s "$HOME/out" "$P/terraform.example.com"`},
 	{id: doctor.Misplaced, name: "plugin for plugins", setup: `put "${P%s}/terraform.example.com/acme/demo/1.0.0/$PLATFORM"`},
+	{id: doctor.Misplaced, name: "no plugins level", setup: `put "$HOME/.terraform.d/` + local + `/1.0.0/$PLATFORM"`},
+	{id: doctor.Misplaced, name: "in the data folder", setup: `put ".terraform/plugins/` + local + `/1.0.0/$PLATFORM"`},
+	{id: doctor.Misplaced, name: "in the plugin cache", setup: `put "$HOME/c/` + local + `/1.0.0/$PLATFORM"; echo 'plugin_cache_dir = "$HOME/c"' > "$RC"`},
 	{id: doctor.Misplaced, name: "real address", config: released, runs: "release", setup: `put "$P/acme/demo/1.0.0/$PLATFORM"`},
 	{id: doctor.Misplaced, name: "huge version", setup: `put "$GOOD"; put "$P/a.example/b/c/1.0.99999999999999999999/$PLATFORM"`},
 	{id: doctor.Misplaced, name: "new layout under 0.12", config: flatRoot, setup: `put "$GOOD"`, tools: flat},
@@ -76,6 +79,7 @@ var mistakes = []mistake{
 	{id: doctor.MirrorNotSearched, name: "a pin", config: released, setup: `tfprov pin --binary "$BUILD"; block 'direct {}' > "$RC"`},
 	{id: doctor.MirrorNotSearched, name: "a pin behind a mirror of releases", config: released,
 		setup: `put "$HOME/m/$REGISTRY/acme/demo/1.0.0/$PLATFORM" "" release; block "filesystem_mirror {\npath = \"$HOME/m\"\n}" > "$RC"; $TF init; tfprov pin --binary "$BUILD"`},
+	{id: doctor.MirrorNotSearched, name: "plugin-dir in the environment", setup: `put "$GOOD"; mkdir other; echo 'export TF_CLI_ARGS_init=-plugin-dir=other' > .profile`},
 	{id: doctor.MirrorNotSearched, name: "include in a fragment", setup: `put "$GOOD"; block "filesystem_mirror {\npath = \"$P\"\ninclude = [\"acme/*\"]\n}" > "$P/../m.tfrc"`},
 
 	{id: doctor.VersionMismatch, name: "root constraint", config: config(local, "~> 2.0"), setup: `put "$GOOD"`, tools: sinceV013},
@@ -109,12 +113,15 @@ var mistakes = []mistake{
 	{id: doctor.StaleInstall, name: "dangling link", check: planOnly, setup: `put "$GOOD"; $TF init; mkdir terraform.d; mv "$P" terraform.d`},
 	{id: doctor.StaleInstall, name: "release kept by 0.13", config: released, runs: "release", tools: []testenv.Tool{testenv.Terraform013},
 		setup: `$TF init; put "terraform.d/plugins/$REGISTRY/acme/demo/1.0.1/$PLATFORM"`},
+	{id: doctor.StaleInstall, name: "older build in an earlier mirror", runs: "changed", warning: true, tools: current,
+		setup: `OLD="terraform.d/plugins/` + local + `/1.0.0/$PLATFORM"; put "$OLD" "" changed; touch -t 202001010000 "$OLD"/*; $TF init; put "$GOOD"`},
 	{id: doctor.StaleInstall, name: "older zip", runs: "changed", tools: current, setup: `mkdir -p "$L"; Z="$L/terraform-provider-demo_1.0.0_$PLATFORM.zip"; cp "$BINARIES/changed.zip" "$Z"; $TF init; cp "$BINARIES/pr7.zip" "$Z"`, check: planOnly},
 
 	{id: doctor.ShadowsRegistry, name: "empty folder", config: released, cured: "release", setup: `mkdir -p "$P/$REGISTRY/acme/demo/1.0.0/$PLATFORM"`, tools: sinceV013},
 	{id: doctor.ShadowsRegistry, name: "locked project", config: released, cured: "release", setup: `$TF init; put "$P/$REGISTRY/acme/demo/1.0.1/$PLATFORM"`},
 
 	{id: doctor.ModuleAddress, name: "implied", runs: "pr7+release", tools: sinceV013, setup: `put "$GOOD"; ` + child + `tail -n 6 main.tf | grep -v module > child/main.tf`},
+	{id: doctor.ModuleAddress, name: "another local name", config: strings.Replace(config(local, ""), "demo = {", "mine = {", 1), runs: "release", setup: `put "$GOOD"`},
 	{id: doctor.ModuleAddress, name: "declared", runs: "pr7+release", setup: `put "$GOOD"; cp main.tf c; ` + child + `sed 's|terraform.example.com/||; s/ source .*/&\n      version = "1.0.0"/' c > child/main.tf`},
 
 	{id: doctor.StateAddress, name: "made-up address left behind", cured: "release", tools: current,
@@ -125,6 +132,8 @@ var mistakes = []mistake{
 	{id: doctor.DevOverride, name: "not first", config: released, runs: "release", tools: tofu, setup: `block "direct {}\ndev_overrides {\n\"acme/demo\" = \"$BINARIES/pr7\"\n}" > "$RC"`},
 	{id: doctor.DevOverride, name: "hides the installed build", runs: "changed", warning: true, check: "$TF init >&2 || true; " + planOnly,
 		setup: `put "$GOOD"; block "dev_overrides {\n\"` + local + `\" = \"$BINARIES/changed\"\n}\nfilesystem_mirror {\npath = \"$P\"\n}" > "$RC"`},
+	{id: doctor.DevOverride, name: "a debugger that has ended", warning: true, tools: current,
+		setup: `put "$GOOD"; echo "export TF_REATTACH_PROVIDERS='{\"` + local + `\":{\"Protocol\":\"grpc\",\"ProtocolVersion\":5,\"Pid\":0,\"Test\":true,\"Addr\":{\"Network\":\"unix\",\"String\":\"$HOME/gone\"}}}'" > .profile`},
 	{id: doctor.DevOverride, name: "no direct", config: released, runs: "nothing", tools: tofu,
 		setup: `sed 's|^  required_providers {|&\n    other = { source = "hashicorp/demo" }|' main.tf > t; mv t main.tf; block "dev_overrides {\n\"acme/demo\" = \"$BINARIES/pr7\"\n}" > "$RC"`},
 
@@ -134,6 +143,13 @@ var mistakes = []mistake{
 	{id: doctor.CLIConfig, name: "direct wins", config: config("acme/demo", ""), runs: "changed", warning: true, check: `$TF init >&2; $TF plan -no-color; rm -r .terraform*`,
 		setup: `put "$HOME/m/$REGISTRY/acme/demo/1.0.0/$PLATFORM"; block "filesystem_mirror {\npath = \"$HOME/m\"\n}\ndirect {}" > "$RC"`},
 	{id: doctor.CLIConfig, name: "direct asks a made-up host", setup: `put "$GOOD"; block "filesystem_mirror {\npath = \"$P\"\n}\ndirect {}" > "$RC"`},
+	{id: doctor.CLIConfig, name: "misspelt block", config: released, runs: "release", tools: current,
+		setup: `block "dev_overrides {\n\"acme/demo\" = \"$BINARIES/pr7\"\n}\ndirect {}" | sed s/installation/instalation/ > "$RC"`},
+	{id: doctor.CLIConfig, name: "overrides outside the block", config: released, runs: "release",
+		setup: `printf 'dev_overrides {\n"acme/demo" = "%s"\n}\n' "$BINARIES/pr7" > "$RC"; block 'direct {}' >> "$RC"`},
+	{id: doctor.CLIConfig, name: "mirror outside a block", setup: `put "$HOME/m/` + local + `/1.0.0/$PLATFORM"; printf 'filesystem_mirror {\npath = "%s"\n}\n' "$HOME/m" > "$RC"`},
+	{id: doctor.CLIConfig, name: "in the project", config: released, runs: "release", warning: true, setup: `block "dev_overrides {\n\"acme/demo\" = \"$BINARIES/pr7\"\n}\ndirect {}" > .terraformrc`},
+	{id: doctor.CLIConfig, name: "Windows' name", setup: `put "$HOME/m/` + local + `/1.0.0/$PLATFORM"; block "filesystem_mirror {\npath = \"$HOME/m\"\n}" > "$HOME/terraform.rc"`},
 	{id: doctor.CLIConfig, name: "tilde in a mirror", setup: `put "$GOOD"; block 'filesystem_mirror {\npath = "~/.terraform.d/plugins"\n}' > "$RC"`},
 
 	{id: doctor.PluginCache, name: "cache is a mirror", setup: `put "$GOOD"; echo 'export TF_PLUGIN_CACHE_DIR="$P"' > .profile`},

@@ -29,7 +29,9 @@ type Config struct {
 	Problems []error  // for files that the CLI cannot use either
 	// Installations should have at most one element. The CLI complains of more, and uses the first.
 	Installations []Installation
-	PluginCache   string
+	// Ignored are installation settings outside such a block, or in a misspelt one. The CLI passes over them in silence.
+	Ignored     []Installation
+	PluginCache string
 
 	product  provider.Product
 	env      platform.Env
@@ -112,6 +114,8 @@ func (c *Config) read(file string) {
 			continue
 		case "plugin_cache_dir":
 			c.PluginCache = cmp.Or(c.PluginCache, os.Expand(text(item.Val), c.env.Get))
+		default:
+			c.addIgnored(file, item)
 		}
 		c.settings = append(c.settings, item)
 	}

@@ -38,6 +38,8 @@ const (
 	FilesystemMirror MethodKind = "filesystem_mirror"
 )
 
+const devOverrides = "dev_overrides"
+
 // Method is one place that providers are installed from.
 type Method struct {
 	Kind             MethodKind
@@ -67,21 +69,45 @@ func (m Method) Serves(a provider.Address, defaultHost provider.Host) bool {
 	return !slices.ContainsFunc(m.Exclude, matches) && (len(m.Include) == 0 || slices.ContainsFunc(m.Include, matches))
 }
 
-func (c *Config) addInstallation(file string, item *ast.ObjectItem) {
-	at := func(item *ast.ObjectItem) diag.Place { return diag.Place{File: file, Line: item.Pos().Line} }
-	block := Installation{At: at(item)}
+func placeOf(file string, item *ast.ObjectItem) diag.Place {
+	return diag.Place{File: file, Line: item.Pos().Line}
+}
+
+func emptyBlock(file string, item *ast.ObjectItem) Installation {
+	block := Installation{At: placeOf(file, item)}
 	if body, ok := item.Val.(*ast.ObjectType); ok {
 		block.LastLine = body.Rbrace.Line
 	}
-	methods := children(item.Val)
+	return block
+}
+
+func (c *Config) addInstallation(file string, item *ast.ObjectItem) {
+	block, methods := emptyBlock(file, item), children(item.Val)
 	if len(item.Keys) > 1 { // the JSON parser flattens each method into an item of its own
 		methods = []*ast.ObjectItem{{Keys: item.Keys[1:], Val: item.Val}}
 		if last := len(c.Installations) - 1; last >= 0 && c.Installations[last].At.File == file {
 			block, c.Installations = c.Installations[last], c.Installations[:last]
 		}
 	}
+	c.Installations = append(c.Installations, c.filled(block, methods))
+}
+
+// addIgnored keeps a setting that the CLI does not know, if it is or holds one that supplies local builds.
+func (c *Config) addIgnored(file string, item *ast.ObjectItem) {
+	supplies := func(item *ast.ObjectItem) bool {
+		return keyOf(item, 0) == devOverrides || MethodKind(keyOf(item, 0)) == FilesystemMirror
+	}
+	for _, methods := range [][]*ast.ObjectItem{{item}, children(item.Val)} {
+		if slices.ContainsFunc(methods, supplies) {
+			c.Ignored = append(c.Ignored, c.filled(emptyBlock(file, item), methods))
+		}
+	}
+}
+
+func (c *Config) filled(block Installation, methods []*ast.ObjectItem) Installation {
+	at := func(item *ast.ObjectItem) diag.Place { return placeOf(block.At.File, item) }
 	for _, inner := range methods {
-		if keyOf(inner, 0) != "dev_overrides" {
+		if keyOf(inner, 0) != devOverrides {
 			block.Methods = append(block.Methods, readMethod(inner, at(inner)))
 			continue
 		}
@@ -91,7 +117,7 @@ func (c *Config) addInstallation(file string, item *ast.ObjectItem) {
 			block.Overrides = append(block.Overrides, Override{Key: keyOf(line, 0), Address: address, Dir: text(line.Val), At: at(line)})
 		}
 	}
-	c.Installations = append(c.Installations, block)
+	return block
 }
 
 func readMethod(item *ast.ObjectItem, at diag.Place) Method {

@@ -77,17 +77,46 @@ func (e *exam) explainAbsence(need project.Need, served bool) (Finding, bool) {
 	if len(near) > 0 {
 		return e.addAddressMismatch(need, near, served), true
 	}
-	// Where Terraform 0.12 looked, and where `go install` puts things.
-	for _, dir := range []string{e.Dir, filepath.Join(e.System.ConfigHome(), "go", "bin")} {
-		if loose := provider.Executables(dir, a.Type); len(loose) > 0 && !e.Saved && !served {
-			return e.addMisplaced(need, mirror.Stray{Root: dir, Path: loose[0]}, Error), true
-		}
+	if stray, ok := e.findOutsideMirrors(a); ok && !served {
+		return e.addMisplaced(need, stray, Error), true
 	}
 	return Finding{}, false
 }
 
+// findOutsideMirrors looks in folders that have other jobs, or are too large to walk.
+func (e *exam) findOutsideMirrors(a provider.Address) (mirror.Stray, bool) {
+	if e.Saved {
+		return mirror.Stray{}, false
+	}
+	// Terraform 0.12 looked in the first, and `go install` fills the second.
+	roots := []string{e.Dir, filepath.Join(e.System.ConfigHome(), "go", "bin"), e.System.TerraformDir(), filepath.Join(e.project.DataDir, "plugins"), e.project.ProvidersDir()}
+	if e.config.PluginCache != "" {
+		roots = append(roots, e.config.PluginCache)
+	}
+	for _, root := range roots {
+		dirs := []string{root}
+		for _, version := range platform.Entries(filepath.Join(root, string(a.Host), a.Namespace, a.Type), "*") {
+			dirs = append(dirs, filepath.Join(version, e.CLI.Platform.String()))
+		}
+		for _, dir := range slices.Backward(dirs) {
+			if found := provider.Executables(dir, a.Type); len(found) > 0 {
+				return mirror.Stray{Root: root, Path: found[0]}, true
+			}
+		}
+	}
+	return mirror.Stray{}, false
+}
+
 func (e *exam) addNotSearched(a provider.Address, dir string) Finding {
-	return e.add(Error, MirrorNotSearched, fmt.Sprintf("%s is in %s, which is not searched for it", a, dir),
+	summary := fmt.Sprintf("%s is in %s, which is not searched for it", a, dir)
+	if dirs := e.pluginDirsFromEnv(); len(dirs) > 0 && !e.Saved {
+		variable := "TF_CLI_ARGS"
+		if strings.Contains(e.System.Env.Get(variable+"_init"), "plugin-dir") {
+			variable += "_init"
+		}
+		return e.add(Error, MirrorNotSearched, summary, variable+" gives init -plugin-dir, so it looks only in "+strings.Join(dirs, ", ")+".", "unset "+variable)
+	}
+	return e.add(Error, MirrorNotSearched, summary,
 		e.blockPlace()+"a provider_installation block or -plugin-dir replaces the usual folders, and nothing in it leads there for this address.", e.serve(a, dir))
 }
 

@@ -51,7 +51,7 @@ func (e *exam) checkModules() {
 		for j, other := range e.project.Needs {
 			// A module that names both addresses means to use both.
 			strays := slices.DeleteFunc(slices.Clone(other.Uses), func(u project.Use) bool {
-				return slices.ContainsFunc(built.Uses, func(b project.Use) bool { return b.Module == u.Module })
+				return !u.Implied && slices.ContainsFunc(built.Uses, func(b project.Use) bool { return b.Module == u.Module })
 			})
 			bothBuilt := e.report.Providers[j].Outcome == verdict.Outcome
 			if i == j || other.Address.Type != built.Address.Type || len(strays) == 0 || bothBuilt && built.Uses[0].Module != "" {

@@ -10,45 +10,9 @@ import (
 
 	"github.com/tfprov/tfprov/internal/cliconfig"
 	"github.com/tfprov/tfprov/internal/diag"
-	"github.com/tfprov/tfprov/internal/mirror"
 	"github.com/tfprov/tfprov/internal/platform"
 	"github.com/tfprov/tfprov/internal/provider"
 )
-
-// gatherUnheard collects the provider_installation blocks that the user wrote in vain.
-func (e *exam) gatherUnheard() {
-	e.unheard = slices.Clone(e.config.Installations[min(1, len(e.config.Installations)):])
-	for _, file := range e.config.Unread {
-		if e.CLI.Product == provider.OpenTofu || !strings.Contains(filepath.Base(file), "tofu") {
-			alone := platform.System{OS: e.System.OS, Env: e.System.Env.With("TF_CLI_CONFIG_FILE=" + file)}
-			e.unheard = append(e.unheard, cliconfig.Load(alone, e.CLI.Product).Installations...)
-		}
-	}
-}
-
-// addUnheard explains why a block is not applied.
-func (e *exam) addUnheard(block cliconfig.Installation, severity Severity) Finding {
-	merged := block
-	merged.At = diag.Place{}
-	if used := e.config.Installation(); used != nil {
-		merged.At, merged.LastLine = used.At, used.LastLine
-		merged.Overrides = append(slices.Clone(used.Overrides), block.Overrides...)
-		merged.Methods = slices.Clone(block.Methods)
-		for _, m := range used.Methods {
-			if !slices.ContainsFunc(block.Methods, func(b cliconfig.Method) bool { return b.Kind == m.Kind && b.Path == m.Path }) {
-				merged.Methods = append(merged.Methods, m)
-			}
-		}
-	}
-	switch {
-	case slices.Contains(e.config.Files, block.At.File):
-		return e.add(Error, CLIConfig, "there are two provider_installation blocks, and the CLI uses only the first", lines(merged.At.String(), block.At.String()),
-			lines(fmt.Sprintf("# In %s, delete lines %d-%d", block.At.File, block.At.Line, block.LastLine), merged.Instruction(e.config.Main)))
-	case e.config.Variable != "":
-		return e.addVariable(severity, block.At.String()+" has a provider_installation block, which is not read.")
-	}
-	return e.add(severity, CLIConfig, fmt.Sprintf("%s hides %s", e.config.Main, block.At.File), block.At.String()+" has a provider_installation block, but OpenTofu reads only one of these files.", merged.Instruction(e.config.Main))
-}
 
 func (e *exam) addVariable(severity Severity, detail string) Finding {
 	summary := fmt.Sprintf("%s names %s, so no other CLI config is read", e.config.Variable, e.config.Main)
@@ -61,9 +25,19 @@ func (e *exam) addVariable(severity Severity, detail string) Finding {
 // explainByConfig finds a setting that was meant to supply the address and does not.
 func (e *exam) explainByConfig(a provider.Address) (Finding, bool) {
 	for _, block := range e.unheard {
-		overridden := slices.ContainsFunc(block.Overrides, func(o cliconfig.Override) bool { return o.Address == a })
-		if overridden || len(mirror.NewSearch(&block, nil, e.Dir, e.CLI.Product).Offer(a).Entries) > 0 {
+		if e.supplies(block, a) {
 			return e.addUnheard(block, Error), true
+		}
+	}
+	for _, block := range e.config.Ignored {
+		if e.supplies(block, a) {
+			return e.addIgnored(block, Error), true
+		}
+	}
+	for _, block := range e.misfiledBlocks() {
+		if e.supplies(block, a) {
+			// Where a release exists, the file may be there for whoever names it in TF_CLI_CONFIG_FILE.
+			return e.add(severityIf(!e.isRegistry(a)), CLIConfig, "the CLI does not read "+block.At.File, compare(e.config.Main, block.At.File), e.adopting(block).Instruction(e.config.Main)), true
 		}
 	}
 	for _, o := range e.overrides() {
@@ -119,6 +93,9 @@ func (e *exam) checkConfig() {
 		if slices.Contains(e.config.Files, block.At.File) || e.config.Variable == "" && e.config.Installation() == nil {
 			e.addUnheard(block, Warning)
 		}
+	}
+	for _, block := range e.config.Ignored {
+		e.addIgnored(block, Warning)
 	}
 	if e.config.Variable != "" && !platform.Exists(e.config.Main) {
 		e.addVariable(Warning, "The usual config file, the fragments and the tokens from `login` are all skipped.")

@@ -95,7 +95,9 @@ func (e *exam) gather() {
 		e.implied = append([]string{mirror.ProjectDir(e.Dir)}, mirror.SharedDirs(e.System, e.CLI.Product)...)
 	}
 	block := e.config.Installation()
-	if dirs, _ := atomicfile.ReadJSON[[]string](filepath.Join(e.project.DataDir, "plugin_path")); len(dirs) > 0 {
+	if dirs := e.pluginDirsFromEnv(); len(dirs) > 0 {
+		block = pluginDirs(dirs, block)
+	} else if dirs, _ := atomicfile.ReadJSON[[]string](filepath.Join(e.project.DataDir, "plugin_path")); len(dirs) > 0 {
 		block = pluginDirs(dirs, block)
 		e.add(Info, CLIConfig, "the last init was given -plugin-dir, so only those folders count", strings.Join(dirs, "\n"), "# Give the flag to every init: one without it goes back to the usual places.")
 	}
@@ -115,6 +117,14 @@ func (e *exam) gather() {
 	if missing := e.project.Uninstalled; len(missing) > 0 {
 		e.add(Info, Incomplete, "some modules are not installed, so their providers were not checked", strings.Join(missing, "\n"), e.cli("get"))
 	}
+}
+
+func (e *exam) pluginDirsFromEnv() []string {
+	var dirs []string
+	for _, dir := range tfcli.ParseCommand([]string{"init"}, e.System.Env).Values("plugin-dir") {
+		dirs = append(dirs, strings.Trim(dir, `"'`))
+	}
+	return dirs
 }
 
 func pluginDirs(dirs []string, user *cliconfig.Installation) *cliconfig.Installation {

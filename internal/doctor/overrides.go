@@ -80,6 +80,16 @@ func (e *exam) judgeOverride(ctx context.Context, need project.Need, o cliconfig
 	return verdict
 }
 
+// judgeReattached handles a provider that is started by hand, as under a debugger. That wins over everything else.
+func (e *exam) judgeReattached(a provider.Address) (Verdict, bool) {
+	if e.Saved || !e.CLI.Reattaches(a, e.System.Env) {
+		return Verdict{}, false
+	}
+	e.add(Warning, DevOverride, "TF_REATTACH_PROVIDERS names "+a.String()+", so no installed binary is started",
+		"The CLI connects to a process that is running already, and fails if that has ended.", "unset TF_REATTACH_PROVIDERS")
+	return Verdict{Outcome: Override, Reason: "a running process"}, true
+}
+
 // checkOverrides looks at those that have no effect. The CLI shows its banner for them all the same.
 func (e *exam) checkOverrides() {
 	for _, o := range e.overrides() {

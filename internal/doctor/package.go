@@ -54,6 +54,21 @@ func (e *exam) judgePackage(ctx context.Context, need project.Need, entry mirror
 	return verdict
 }
 
+// checkHiddenCopies catches a rebuild that went to a later mirror than the build before it.
+func (e *exam) checkHiddenCopies(offer mirror.Offer, chosen mirror.Entry) {
+	for _, later := range offer.Entries {
+		if later.Package != chosen.Package || chosen.Packed || modified(later.Executable()) <= modified(chosen.Executable()) {
+			continue
+		}
+		used, _ := provider.HashPackage(chosen.Path)
+		if hidden, _ := provider.HashPackage(later.Path); hidden != used {
+			a := chosen.Address
+			e.add(Warning, StaleInstall, fmt.Sprintf("two mirrors have %s %s, and the older build comes first", a, chosen.Version), lines("runs:     "+chosen.Path, "not used: "+later.Path),
+				lines(diag.Shell("rm", "-rf", chosen.Path, chosen.Dir(e.project.ProvidersDir())), e.relockIfLocked(a), e.cli("init")))
+		}
+	}
+}
+
 func (e *exam) cacheWins(entry mirror.Entry) bool {
 	_, locked := e.lock.Entry(entry.Address)
 	return e.config.PluginCache != "" && !entry.Packed && !locked && (!e.CLI.HasLockFile() || e.System.Env.Get("TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE") != "")

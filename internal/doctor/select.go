@@ -20,6 +20,9 @@ func (e *exam) judge(ctx context.Context, need project.Need) Verdict {
 	if e.CLI.IsFlat() {
 		return e.judgeFlat(ctx, need)
 	}
+	if verdict, ok := e.judgeReattached(need.Address); ok {
+		return verdict
+	}
 	if override, ok := e.overrideFor(need.Address); ok {
 		return e.judgeOverride(ctx, need, override)
 	}
@@ -52,6 +55,7 @@ func (e *exam) judge(ctx context.Context, need project.Need) Verdict {
 		verdict = verdict.over(Verdict{Outcome: Local, Binary: packages[i].Path, Version: version.String(), Reason: "by the log"})
 	default:
 		verdict = verdict.over(e.judgePackage(ctx, need, packages[i]))
+		e.checkHiddenCopies(offer, packages[i])
 	}
 	e.checkNewerStrays(need, version)
 	return verdict

@@ -4,6 +4,7 @@ package tfcli
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -157,6 +158,21 @@ func (c CLI) PlanArgs(extra []string, file string) []string {
 		return args
 	}
 	return append(args, "-json")
+}
+
+// Reattaches reports whether the environment sends the CLI to a running process for the provider.
+func (c CLI) Reattaches(a provider.Address, env platform.Env) bool {
+	var processes map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(env.Get("TF_REATTACH_PROVIDERS")), &processes) // the CLI itself refuses a malformed value
+	for name := range processes {
+		if !strings.Contains(name, "/") {
+			name = "hashicorp/" + name
+		}
+		if named, err := provider.ParseAddress(name, c.Product.DefaultHost()); err == nil && named == a {
+			return true
+		}
+	}
+	return false
 }
 
 // ExpandsOverrides reports whether the CLI replaces $VARIABLES in the paths of dev_overrides.

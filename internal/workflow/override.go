@@ -115,7 +115,7 @@ func (t *trial) addressesFor(o *origin, main bool) ([]provider.Address, error) {
 		if addresses[i], err = o.addressIn(&t.project, name); err != nil {
 			return nil, err
 		}
-		if strings.Contains(t.System.Env.Get("TF_REATTACH_PROVIDERS"), addresses[i].Namespace+"/"+addresses[i].Type) {
+		if t.project.CLI.Reattaches(addresses[i], t.System.Env) {
 			return nil, diag.Errorf("TF_REATTACH_PROVIDERS names %s, so a running process would be used in place of the build", addresses[i]).Next("unset it")
 		}
 	}
