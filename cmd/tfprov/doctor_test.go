@@ -144,7 +144,7 @@ var mistakes = []mistake{
 		setup: `put "$HOME/m/$REGISTRY/acme/demo/1.0.0/$PLATFORM"; block "filesystem_mirror {\npath = \"$HOME/m\"\n}\ndirect {}" > "$RC"`},
 	{id: doctor.CLIConfig, name: "direct asks a made-up host", setup: `put "$GOOD"; block "filesystem_mirror {\npath = \"$P\"\n}\ndirect {}" > "$RC"`},
 	{id: doctor.CLIConfig, name: "misspelt block", config: released, runs: "release", tools: current,
-		setup: `block "dev_overrides {\n\"acme/demo\" = \"$BINARIES/pr7\"\n}\ndirect {}" | sed s/installation/instalation/ > "$RC"`},
+		setup: `block "dev_overrides {\n\"acme/demo\" = \"$BINARIES/pr7\"\n}\ndirect {}" | sed s/_installation/_instal/ > "$RC"`},
 	{id: doctor.CLIConfig, name: "overrides outside the block", config: released, runs: "release",
 		setup: `printf 'dev_overrides {\n"acme/demo" = "%s"\n}\n' "$BINARIES/pr7" > "$RC"; block 'direct {}' >> "$RC"`},
 	{id: doctor.CLIConfig, name: "mirror outside a block", setup: `put "$HOME/m/` + local + `/1.0.0/$PLATFORM"; printf 'filesystem_mirror {\npath = "%s"\n}\n' "$HOME/m" > "$RC"`},
