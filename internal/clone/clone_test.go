@@ -256,6 +256,19 @@ func TestBrokenConnections(t *testing.T) {
 	}
 }
 
+func TestServerThatLacksAnObject(t *testing.T) {
+	w := newWorld(t)
+	for _, content := range []string{"first", "second"} { // a whole pack, then a thin one
+		blob := w.repo.Git("rev-parse", "HEAD:which")
+		object := filepath.Join(w.repo.Dir, ".git", "objects", blob[:2], blob[2:])
+		testenv.Must(os.Rename(object, object+".away"))
+		w.expect(w.url, "corruption on the remote side.\nthe fault is on the server")
+		testenv.Must(os.Rename(object+".away", object))
+		w.expect(w.url, content)
+		w.repo.Commit("Second", testenv.Files{"which": "second"})
+	}
+}
+
 func TestSubmodules(t *testing.T) {
 	w := newWorld(t)
 	library := testenv.NewRepo(filepath.Join(w.server.Root, "o", "library"))

@@ -13,6 +13,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
+
+	"github.com/tfprov/tfprov/internal/diag"
 )
 
 // advertisement is what a server says first. Under protocol 0 that includes all of its refs.
@@ -157,6 +159,11 @@ func (h *smartHTTP) fetchPack(ctx context.Context, into *store, r request, haves
 			return err
 		}
 		if err := into.receive(sideband.NewDemuxer(sideband.Sideband64k, reply), len(haves) > 0); err != nil {
+			// go-git gives what comes on the error band no type of its own.
+			if said, ok := strings.CutPrefix(err.Error(), "unexpected error: "); ok {
+				return diag.Errorf("the server of %s gave up sending it", h.remote.URL).Because(strings.TrimRight(said, "\x00")).
+					Next("the fault is on the server: try again later, or fetch the commit from a fork")
+			}
 			return err
 		}
 		return into.addShallow(shallow)
