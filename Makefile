@@ -25,6 +25,7 @@ FUZZTIME ?= 3m
 fuzz:
 	go test ./internal/source -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
 	go test ./internal/tfcli -run '^$$' -fuzz FuzzParseTrace -fuzztime $(FUZZTIME)
+	go test ./internal/provider -run '^$$' -fuzz FuzzValues -fuzztime $(FUZZTIME)
 
 # make bench REPO=/path/to/clone FIRST=v1.0.0 NEXT=refs/pull/7/head
 bench: build

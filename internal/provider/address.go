@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 	svchost "github.com/hashicorp/terraform-svchost"
@@ -50,6 +51,9 @@ type Address struct {
 
 // ParseAddress reads a source address as a configuration would give it: the host and the namespace may be left out.
 func ParseAddress(s string, defaultHost Host) (Address, error) {
+	if !utf8.ValidString(s) { // the host library accepts such a name, then panics when it shows it
+		return Address{}, diag.Usagef("invalid provider address %q", s).Next("write it in UTF-8")
+	}
 	parsed, err := tfaddr.ParseProviderSource(s)
 	if err != nil {
 		reason := err.Error()
@@ -71,7 +75,7 @@ func ParseAddress(s string, defaultHost Host) (Address, error) {
 // ParseHost reads the first part of an address.
 func ParseHost(s string) (Host, error) {
 	host, err := svchost.ForComparison(s)
-	if err != nil || strings.HasPrefix(s, ".") || strings.HasPrefix(s, ":") {
+	if err != nil || !utf8.ValidString(s) || strings.HasPrefix(s, ".") || strings.HasPrefix(s, ":") {
 		return "", diag.Usagef("invalid host %q", s).Next("give a bare host name, such as %s", LocalHost)
 	}
 	return Host(host.ForDisplay()), nil
