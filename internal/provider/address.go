@@ -5,11 +5,11 @@ package provider
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
-	svchost "github.com/hashicorp/terraform-svchost"
 
 	"github.com/tfprov/tfprov/internal/diag"
 )
@@ -74,11 +74,12 @@ func ParseAddress(s string, defaultHost Host) (Address, error) {
 
 // ParseHost reads the first part of an address.
 func ParseHost(s string) (Host, error) {
-	host, err := svchost.ForComparison(s)
-	if err != nil || !utf8.ValidString(s) || strings.HasPrefix(s, ".") || strings.HasPrefix(s, ":") {
+	address, err := ParseAddress(s+"/namespace/type", "")
+	name, _, _ := strings.Cut(string(address.Host), ":")
+	if err != nil || slices.Contains(strings.Split(name, "."), "") { // normalising can empty a label
 		return "", diag.Usagef("invalid host %q", s).Next("give a bare host name, such as %s", LocalHost)
 	}
-	return Host(host.ForDisplay()), nil
+	return address.Host, nil
 }
 
 // ParsePart reads a namespace or a type by the rules that every Terraform version accepts.
