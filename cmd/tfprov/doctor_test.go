@@ -282,6 +282,33 @@ func TestDoctorRemoteRun(t *testing.T) {
 	}
 }
 
+// A file that cannot be read may be the one that gives a provider its source. What follows from the implied address
+// instead, such as advice to rewrite the state, would be wrong.
+func TestDoctorDoesNotGuessPastAnUnreadableFile(t *testing.T) {
+	for name, damage := range map[string]string{
+		"a brace too many": `echo '}' >> versions.tf`,
+		"UTF-16":           `iconv -t UTF-16 versions.tf > t; mv t versions.tf`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			u := newUser(t, testenv.Terraform)
+			testenv.Files{"main.tf": probe, "child/main.tf": config(local, ""), "modules.tf": `module "child" { source = "./child" }`}.WriteTo(u.project)
+			u.do(`tfprov install --binary "$BUILD" --namespace acme --version 1.0.0 --write .; $TF init; $TF apply -auto-approve
+				tfprov install --binary "$BUILD" --namespace acme --version 2.0.0; ` + damage)
+			for _, then := range []string{":", "rm modules.tf"} { // the build's address is in a child module, then only in the state
+				u.do(then)
+				r := u.doctor("")
+				if found := troubles(r); len(found) != 1 || found[0].ID != doctor.Unreadable {
+					t.Errorf("after %q: want the unreadable file alone, got %+v", then, found)
+				}
+				if len(r.Providers) != 2 || r.Providers[0].Outcome != doctor.Uncertain || r.Providers[1].Outcome != doctor.Local {
+					t.Errorf("after %q: got %+v", then, r.Providers)
+				}
+			}
+		})
+	}
+}
+
 func TestDoctorOnAnOrdinaryProject(t *testing.T) {
 	for _, tool := range sinceV013 {
 		t.Run(tool.Name(), func(t *testing.T) {

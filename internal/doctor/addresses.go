@@ -21,7 +21,7 @@ func (e *exam) namesake(a provider.Address) (project.Need, bool) {
 
 // checkState looks at an address that only the state still names.
 func (e *exam) checkState(need project.Need, offer mirror.Offer) (f Finding, stops bool) {
-	if len(need.Uses) > 0 || len(e.project.Uninstalled) > 0 {
+	if len(need.Uses) > 0 || len(e.project.Uninstalled) > 0 || len(e.project.Problems) > 0 { // what was not read may name it
 		return Finding{}, false
 	}
 	a := need.Address
@@ -51,7 +51,7 @@ func (e *exam) checkModules() {
 		for j, other := range e.project.Needs {
 			// A module that names both addresses means to use both.
 			strays := slices.DeleteFunc(slices.Clone(other.Uses), func(u project.Use) bool {
-				return !u.Implied && slices.ContainsFunc(built.Uses, func(b project.Use) bool { return b.Module == u.Module })
+				return u.Doubtful || !u.Implied && slices.ContainsFunc(built.Uses, func(b project.Use) bool { return b.Module == u.Module })
 			})
 			bothBuilt := e.report.Providers[j].Outcome == verdict.Outcome
 			if i == j || other.Address.Type != built.Address.Type || len(strays) == 0 || bothBuilt && built.Uses[0].Module != "" {

@@ -20,6 +20,9 @@ func (e *exam) judge(ctx context.Context, need project.Need) Verdict {
 	if e.CLI.IsFlat() {
 		return e.judgeFlat(ctx, need)
 	}
+	if need.IsDoubtful() {
+		return Verdict{Outcome: Uncertain, Reason: "a file that cannot be read may give it another source"}
+	}
 	if verdict, ok := e.judgeReattached(need.Address); ok {
 		return verdict
 	}
@@ -101,7 +104,8 @@ func (e *exam) chooseVersion(need project.Need, offer mirror.Offer) (provider.Ve
 			return provider.Version{}, e.judgeRegistry(need)
 		}
 		return provider.Version{}, fails(f)
-	case isLocked && project.IsPinned(offer.Packages(locked.Version)[0].Root, a):
+	case isLocked && project.IsPinned(offer.Packages(locked.Version)[0].Root, a),
+		isLocked && len(e.project.Problems) > 0: // what was not read may ask for just this version
 		return locked.Version, Verdict{}
 	case isLocked:
 		if newer := offer.Packages(newest[0])[0]; newer.Version.Rank(locked.Version) > 0 && !newer.Packed {

@@ -1,12 +1,14 @@
 package project
 
 import (
+	"bytes"
 	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclparse"
@@ -28,6 +30,11 @@ type configFile struct {
 }
 
 func (f configFile) isJSON() bool { return strings.HasSuffix(f.path, ".json") }
+
+// mayDeclare reports whether a file that does not parse could have a required_providers block.
+func (f configFile) mayDeclare() bool {
+	return f.content == nil || !utf8.Valid(f.content) || bytes.Contains(f.content, []byte("required_providers"))
+}
 
 var configName = regexp.MustCompile(`^([^.].*)\.(tf|tofu)(\.json)?$`)
 
@@ -139,15 +146,19 @@ type module struct {
 	calls    []moduleCall
 	backend  Backend
 	problems []error
+	// hidden is set if a file that could not be parsed may hold the module's required_providers.
+	hidden bool
 }
 
 func readModule(dir string, cli tfcli.CLI) *module {
 	m := &module{product: cli.Product, declared: map[string]requirement{}, versions: map[string]Use{}, used: map[string]diag.Place{}}
 	var unparsed []error
+	hidden := false
 	for _, path := range configFiles(dir, cli.Product) {
 		f, err := readConfig(path)
 		if err != nil {
 			unparsed = append(unparsed, err)
+			hidden = hidden || f.mayDeclare()
 			continue
 		}
 		m.files = append(m.files, f)
@@ -155,7 +166,7 @@ func readModule(dir string, cli tfcli.CLI) *module {
 		m.readUses(f.body)
 	}
 	if len(unparsed) > 0 && (!cli.IsFlat() || !m.readOldSyntax(dir)) {
-		m.problems = append(m.problems, unparsed...)
+		m.problems, m.hidden = append(m.problems, unparsed...), hidden
 	}
 	return m
 }
@@ -278,7 +289,7 @@ func (m *module) requirements() []requirement {
 	byName := maps.Clone(m.declared)
 	for name, at := range m.used {
 		if _, ok := byName[name]; !ok && name != "" {
-			byName[name] = requirement{Use{LocalName: name, Implied: true, At: at}, m.implied(name)}
+			byName[name] = requirement{Use{LocalName: name, Implied: true, Doubtful: m.hidden, At: at}, m.implied(name)}
 		}
 	}
 	var all []requirement

@@ -23,6 +23,7 @@ type Use struct {
 	Module          string // "" for the root, else module.a.module.b
 	LocalName       string
 	Implied         bool // no required_providers entry gives a source
+	Doubtful        bool // implied, but the entry may be in a file that could not be read
 	InProviderBlock bool // the constraint is a provider block's version argument
 	Constraint      provider.Constraint
 	At              diag.Place
@@ -45,6 +46,11 @@ func (n Need) Constraint() provider.Constraint {
 		all = all.And(use.Constraint)
 	}
 	return all
+}
+
+// IsDoubtful reports whether the project may turn out not to need the address, once all of its files can be read.
+func (n Need) IsDoubtful() bool {
+	return !n.InState && !slices.ContainsFunc(n.Uses, func(u Use) bool { return !u.Doubtful })
 }
 
 // Against lists, with file and line, the constraints that rule a version out.
