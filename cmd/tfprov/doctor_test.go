@@ -97,6 +97,7 @@ var mistakes = []mistake{
 
 	{id: doctor.BadBinary, name: "wrong name", setup: `put "$GOOD" terraform-provider-demo-dev`},
 	{id: doctor.BadBinary, name: "no exec bit", setup: `put "$GOOD"; chmod -x "$GOOD"/*`, tools: sinceV013},
+	{id: doctor.BadBinary, name: "link to a deleted build", setup: `mkdir -p "$GOOD"; ln -s "$HOME/gone" "$GOOD/terraform-provider-demo"`},
 	{id: doctor.BadBinary, name: "HTML", setup: `mkdir -p "$GOOD"; echo '<html>404</html>' > "$GOOD/terraform-provider-demo"; chmod +x "$GOOD"/*`},
 	{id: doctor.BadBinary, name: "Windows program", setup: `mkdir -p "$GOOD" h; echo 'package main; func main() {}' > h/h.go; GOOS=windows go build -o "$GOOD/terraform-provider-demo" h/h.go`},
 	{id: doctor.BadBinary, name: "missing loader", setup: `mkdir -p "$GOOD" h; echo 'package main; func main() {}' > h/h.go
@@ -194,7 +195,8 @@ func TestDoctorCures(t *testing.T) {
 func (m mistake) verify(u *user) {
 	testenv.Files{"main.tf": cmp.Or(m.config, config(local, "")), ".profile": ""}.WriteTo(u.project)
 	u.do(prelude + m.setup)
-	findings := troubles(u.doctor(""))
+	report := u.doctor("")
+	findings := troubles(report)
 	ask := ". ./.profile; " + cmp.Or(m.check, "$TF init -no-color >&2 && "+planOnly)
 	// What init changes is put back, so that the fix meets the project as doctor saw it.
 	before, said := u.ran(`cp -RP . ../saved; (` + ask + `) && code=0 || code=1; rm -rf .terraform .terraform.lock.hcl; cp -RP ../saved/.terraform* . 2>/dev/null || true; exit $code`)
@@ -203,6 +205,9 @@ func (m mistake) verify(u *user) {
 	}
 	if len(findings) != 1 || findings[0].ID != m.id || (findings[0].Severity == doctor.Warning) != m.warning {
 		u.Fatalf("want one %s, got %+v", m.id, findings)
+	}
+	if _, shown, ok := strings.Cut(findings[0].Detail, "expected: "); ok && m.id != doctor.CLIConfig && !strings.HasPrefix(shown, report.Providers[0].Expected) {
+		u.Errorf("the verdict expects the build in %s, and the finding in %s", report.Providers[0].Expected, shown)
 	}
 	u.applyFix(findings[0].Fix)
 	if after, said := u.ran(ask); after != cmp.Or(m.cured, "pr7") {

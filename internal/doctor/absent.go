@@ -36,7 +36,7 @@ func (e *exam) judgeAbsent(need project.Need, offer mirror.Offer) Verdict {
 			"# SOURCE is the provider's folder or repository.\n"+e.installFrom("SOURCE", need, e.mirrorFor(a), provider.Version{}))
 	}
 	verdict := fails(f)
-	verdict.Expected = e.expected(need, e.mirrorFor(a), provider.Version{})
+	verdict.Expected = cmp.Or(f.expected, e.expected(need, e.mirrorFor(a), provider.Version{}))
 	return verdict
 }
 
@@ -188,7 +188,9 @@ func (e *exam) addAddressMismatch(need project.Need, near []mirror.Entry, served
 	if !meant {
 		fix = "# If this project should use that build:\n" + fix
 	}
-	return e.add(severityIf(meant), AddressMismatch, fmt.Sprintf("%s is required, but the local build is %s: %s", a, found.Address, consequence), detail, fix)
+	f := e.add(severityIf(meant), AddressMismatch, fmt.Sprintf("%s is required, but the local build is %s: %s", a, found.Address, consequence), detail, fix)
+	f.expected = wanted.Dir(found.Root)
+	return f
 }
 
 var versionInPath = regexp.MustCompile(`(?:^|[/_])v?(\d+\.\d+\.\d+(?:[-+][0-9A-Za-z.+-]*?[0-9A-Za-z])??)(?:\.exe|\.zip)?(?:$|[/_])`)
@@ -219,7 +221,9 @@ func (e *exam) addMisplaced(need project.Need, stray mirror.Stray, severity Seve
 	case strings.HasSuffix(stray.Path, ".zip"):
 		detail, fix = compare(expected, stray.Path), lines(diag.Shell("mkdir", "-p", expected), diag.Shell("unzip", stray.Path, "-d", expected))
 	}
-	return e.add(severity, Misplaced, fmt.Sprintf("a build of %s is where the CLI does not look", a), detail, fix)
+	f := e.add(severity, Misplaced, fmt.Sprintf("a build of %s is where the CLI does not look", a), detail, fix)
+	f.expected = expected
+	return f
 }
 
 // checkNewerStrays catches the second attempt that went wrong while the first is still in place, and still runs.

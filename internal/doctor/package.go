@@ -159,8 +159,11 @@ func (e *exam) judgeExecutable(ctx context.Context, a provider.Address, file, re
 	}
 	format, err := plugin.Inspect(file)
 	info, statErr := os.Stat(file)
+	link, _ := os.Readlink(file)
 	windows := e.CLI.Platform.OS == platform.Windows
 	switch {
+	case link != "" && statErr != nil:
+		return bad("It is a symlink to "+link+", which leads to no file.", rebuild)
 	case filepath.Ext(file) == ".zip":
 		return bad("It is an archive, which belongs two levels up or unpacked.", lines(diag.Shell("unzip", file, "-d", filepath.Dir(file))+" && "+diag.Shell("rm", file), e.relockIfLocked(a)))
 	case err != nil || statErr != nil:

@@ -108,6 +108,8 @@ type Finding struct {
 	Summary  string   `json:"summary"`
 	Detail   string   `json:"detail"`
 	Fix      string   `json:"fix"`
+
+	expected string // the package folder that Detail shows as expected, if it shows one
 }
 
 // Fails reports whether doctor should exit 1.
