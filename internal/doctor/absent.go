@@ -20,23 +20,26 @@ func (e *exam) judgeAbsent(need project.Need, offer mirror.Offer) Verdict {
 	a := need.Address
 	served := offer.Remote && e.isRegistry(a)
 	f, found := e.explainAbsence(need, served)
-	switch {
-	case served:
+	if served {
 		if !found && !a.Host.IsPublic() && !e.config.KnowsHost(a.Host) && len(e.lock.Block(a)) == 0 && !e.Saved {
 			e.add(Warning, NotInstalled, fmt.Sprintf("%s is in no mirror, so init will ask %s", a, a.Host),
 				"That is right only if the host is a real registry. The CLI has no credentials for it.", e.installFrom("SOURCE", need, e.mirrorFor(a), provider.Version{}))
 		}
 		return e.judgeRegistry(need)
+	}
+	root := e.mirrorFor(a)
+	expected := e.expected(need, root, provider.Version{})
+	switch {
 	case found:
 	case !offer.Remote && e.isRegistry(a) && e.search.Block != nil:
 		f = e.addUnserved(a)
 	default:
 		f = e.add(Error, NotInstalled, fmt.Sprintf("%s is in no mirror, and %s is not a registry", a, a.Host),
-			lines(append(requiredBy(need), "expected: "+e.expected(need, e.mirrorFor(a), provider.Version{}))...),
-			"# SOURCE is the provider's folder or repository.\n"+e.installFrom("SOURCE", need, e.mirrorFor(a), provider.Version{}))
+			lines(append(requiredBy(need), "expected: "+expected)...),
+			"# SOURCE is the provider's folder or repository.\n"+e.installFrom("SOURCE", need, root, provider.Version{}))
 	}
 	verdict := fails(f)
-	verdict.Expected = cmp.Or(f.expected, e.expected(need, e.mirrorFor(a), provider.Version{}))
+	verdict.Expected = cmp.Or(f.expected, expected)
 	return verdict
 }
 

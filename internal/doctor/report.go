@@ -109,7 +109,7 @@ type Finding struct {
 	Detail   string   `json:"detail"`
 	Fix      string   `json:"fix"`
 
-	expected string // the package folder that Detail shows as expected, if it shows one
+	expected string // for a near miss, the package folder that Detail compares it with
 }
 
 // Fails reports whether doctor should exit 1.
