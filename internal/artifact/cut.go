@@ -25,7 +25,7 @@ var errSavesLittle = errors.New("less than a third would be left out")
 func (r Request) cutKey() string {
 	r.Stamp, r.Origin = build.Identity{}, Origin{Commit: r.Origin.Commit, MissingSubmodules: r.Origin.MissingSubmodules}
 	r.Slim = &Slim{Keep: r.Slim.Keep, Rules: r.Slim.Rules}
-	return cache.Key(r.text())
+	return cache.Key(r.text(), build.InputsFormat)
 }
 
 // outline gives a slim request's cut, perhaps without its overlay. Its error is a doubt, unless the command must end.
@@ -84,7 +84,7 @@ func (m *Maker) cut(ctx context.Context, request Request) (cut build.Cut, err er
 	}
 	defer os.RemoveAll(scratch)
 	err = m.withSource(ctx, request, func(job build.Job) error {
-		name := "outlines-" + cache.Key(request.Recipe.ImportPath)
+		name := "packed-outlines-" + cache.Key(request.Recipe.ImportPath)
 		outlines, unlock, err := m.Cache.Entry(ctx, cache.Lookups, name, "an analysis of the same provider", m.Report)
 		if err != nil {
 			return err

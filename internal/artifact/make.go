@@ -175,7 +175,7 @@ func (m *Maker) withSource(ctx context.Context, request Request, use func(build.
 	if err := request.Origin.checkSubmodules(checkout); err != nil {
 		return err
 	}
-	job.Root = checkout.Root
+	job.Root, job.Written = checkout.Root, checkout.Written
 	return explainComposed(ctx, repository, request.Origin, use(job))
 }
 

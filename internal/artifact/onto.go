@@ -72,11 +72,11 @@ func (c *composer) resolveLocked(ctx context.Context, own clone.Revision) (clone
 
 // identify reads from a revision's files which provider it is.
 func (c *composer) identify(ctx context.Context, revision clone.Revision) (project.StandIn, error) {
-	checkout, err := c.repository.Checkout(ctx, revision)
-	if err != nil {
-		return project.StandIn{}, err
-	}
-	recipe, err := build.Detect(checkout.Tree, c.options, platform.Host())
+	var recipe build.Recipe
+	err := c.repository.Peek(ctx, revision, func(checkout clone.Checkout) (err error) {
+		recipe, err = build.Detect(checkout.Tree, c.options, platform.Host())
+		return err
+	})
 	return project.StandIn{Type: recipe.Name, Published: recipe.Addresses}, err
 }
 

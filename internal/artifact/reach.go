@@ -62,14 +62,15 @@ func (m *Maker) ReachOfOnto(ctx context.Context, order Order, resolved Resolved,
 		return Reach{}, err
 	}
 	var onto Resolved
-	checkout, err := repository.Checkout(ctx, clone.At(resolved.Origin.Composed.Onto))
-	if err == nil {
+	err = repository.Peek(ctx, clone.At(resolved.Origin.Composed.Onto), func(checkout clone.Checkout) (err error) {
 		onto, err = m.Detect(ctx, order, checkout)
-	}
+		return err
+	})
 	repository.Close()
 	if err != nil {
 		return Reach{}, err
 	}
 	onto.slim = kept
+	onto.Origin.MissingSubmodules = resolved.Origin.MissingSubmodules // its checkout is refused if it lacks others
 	return m.Reach(ctx, onto.Requests(resolved.Version())[0])
 }

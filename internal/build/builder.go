@@ -11,6 +11,7 @@ import (
 	"github.com/tfprov/tfprov/internal/atomicfile"
 	"github.com/tfprov/tfprov/internal/diag"
 	"github.com/tfprov/tfprov/internal/platform"
+	"github.com/tfprov/tfprov/internal/source"
 )
 
 // Builder compiles recipes. It keeps nothing: package artifact has the cache of binaries.
@@ -25,6 +26,7 @@ type Job struct {
 	Root     string // the top of the checkout
 	InPlace  bool   // the checkout is the user's own folder
 	Composed bool   // the code is a merge that nobody has built, so go.mod may lack what it imports
+	Written  source.Written
 	Recipe   Recipe
 	Identity Identity
 	Slim     bool
@@ -85,6 +87,7 @@ func (b Builder) Compile(ctx context.Context, job Job, scratch, output string) (
 		if a.overlay, err = job.Cut.writeOverlay(scratch); err != nil {
 			return Result{}, atomicfile.Explain(err)
 		}
+		a.surveyed = job.Cut.survey
 		debug.FreeOSMemory() // the analysis has left hundreds of megabytes, which the compilers can use
 	}
 	var flags []string

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/tfprov/tfprov/internal/slim"
@@ -15,13 +14,16 @@ import (
 // the same binary, however their docs and tests differ. It is "" when that cannot be told.
 type Inputs string
 
+// InputsFormat changes when the same checkout would get other Inputs. Stored ones cannot be compared with those.
+const InputsFormat = "2"
+
 // Inputs lists the main package's dependencies and hashes their files. It compiles nothing.
 func (b Builder) Inputs(ctx context.Context, job Job, scratch string) Inputs {
 	a := b.newAttempt(job, scratch)
 	if a.DependsOn(b.Toolchain.Settings) != "" {
 		return ""
 	}
-	src := tree{root: job.Root, target: a.Target}
+	src := tree{root: job.Root, written: job.Written, target: a.Target}
 	g, err := a.prepare(src)
 	if err != nil {
 		return ""
@@ -59,11 +61,11 @@ func (a *attempt) condense(src tree, packages []listedPackage, cut map[string]sl
 				}
 				continue
 			}
-			data, err := os.ReadFile(path)
+			version, err := src.versionOf(path)
 			if err != nil && name != profileName {
 				return "", ""
 			}
-			fmt.Fprintf(both, "%s %x\n", name, sha256.Sum256(data))
+			fmt.Fprintln(both, name, version)
 		}
 	}
 	return Inputs(fmt.Sprintf("%x", bytes.Sum(nil))), Inputs(fmt.Sprintf("%x", code.Sum(nil)))

@@ -28,7 +28,8 @@ type attempt struct {
 	anyLinkname bool
 	frugal      bool
 	repairs     []string
-	survey      survey // of the latest try
+	survey      survey  // of the latest try
+	surveyed    *survey // takes the place of listing the packages
 }
 
 // gcflags: inlining and debug information are most of what a provider's compile time is spent on.

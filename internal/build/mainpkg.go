@@ -1,13 +1,14 @@
 package build
 
 import (
+	"bytes"
 	"go/ast"
 	gobuild "go/build"
 	"go/parser"
 	"go/token"
+	"io"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -16,7 +17,6 @@ import (
 	"strings"
 
 	"github.com/tfprov/tfprov/internal/diag"
-	"github.com/tfprov/tfprov/internal/platform"
 	"github.com/tfprov/tfprov/internal/provider"
 	"github.com/tfprov/tfprov/internal/source"
 )
@@ -33,12 +33,16 @@ func (t tree) parse(dir string, mode parser.Mode) goPackage {
 	context := gobuild.Default
 	context.GOOS, context.GOARCH, context.BuildTags, context.CgoEnabled = string(t.target.OS), t.target.Arch, t.tags, true
 	pkg := goPackage{dir: dir, files: map[string]*ast.File{}}
-	for _, file := range platform.Entries(t.path(dir), "*.go") {
-		name := filepath.Base(file)
-		data := t.read(dir, name)
-		if data == nil || strings.HasSuffix(name, "_test.go") {
+	for _, entry := range t.entries(dir) {
+		name := entry.Name()
+		if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
 			continue
 		}
+		data := t.read(dir, name)
+		if data == nil {
+			continue
+		}
+		context.OpenFile = func(string) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
 		if matches, _ := context.MatchFile(t.path(dir), name); matches {
 			// A syntax error is the compiler's to report; what parses before it is enough here.
 			pkg.files[path.Join(dir, name)], _ = parser.ParseFile(token.NewFileSet(), name, data, mode|parser.SkipObjectResolution)
@@ -147,7 +151,11 @@ func (r *Recipe) findMain(src tree, top string, h hints, spec source.Spec) (goPa
 func searchMains(src tree, top string) []goPackage {
 	const maxDepth = 4
 	var mains []goPackage
-	_ = fs.WalkDir(os.DirFS(src.path(top)), ".", func(dir string, entry fs.DirEntry, err error) error {
+	below, err := fs.Sub(src, top)
+	if err != nil {
+		return nil
+	}
+	_ = fs.WalkDir(below, ".", func(dir string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() || dir == "." {
 			return nil //nolint:nilerr // an unreadable folder holds no candidate
 		}

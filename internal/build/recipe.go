@@ -79,7 +79,7 @@ func (r *Recipe) note(part, value, from string) {
 func Detect(c source.Tree, options Options, target platform.Target) (Recipe, error) {
 	options.Profile = cmp.Or(options.Profile, Fast)
 	r := Recipe{Options: options, Target: target}
-	src := tree{root: c.Root, target: target, own: c.InPlace}
+	src := tree{root: c.Root, stored: c.Stored, target: target, own: c.InPlace}
 	rel, err := filepath.Rel(c.Root, c.Dir)
 	if err != nil {
 		return Recipe{}, err
@@ -139,7 +139,7 @@ func (r *Recipe) findModule(src tree, top string, main goPackage) error {
 	if r.Module == "" {
 		r.Module, r.GOPATH, r.ImportPath = top, true, importPathOf(src, top, main)
 		r.note("mode", "GOPATH, as "+r.ImportPath, "no go.mod; the main package's imports")
-		if !platform.IsDir(src.path(top, "vendor")) {
+		if !src.isDir(top, "vendor") {
 			return diag.Errorf("the source has neither go.mod nor vendor/, " +
 				"so nothing says which versions of its dependencies to use").
 				Next("choose a later ref, or give your own steps with --build-command")
@@ -169,7 +169,7 @@ func (r *Recipe) findModule(src tree, top string, main goPackage) error {
 func (r *Recipe) findWorkspace(src tree) string {
 	beyond := src.own && r.Command == ""
 	dir := r.Module
-	for !platform.Exists(src.path(dir, "go.work")) && (dir != "." || beyond) && src.path(dir) != src.path(dir, "..") {
+	for !src.exists(dir, "go.work") && (dir != "." || beyond) && src.path(dir) != src.path(dir, "..") {
 		dir = path.Join(dir, "..")
 	}
 	file := path.Join(dir, "go.work")
@@ -190,12 +190,11 @@ func (r *Recipe) findWorkspace(src tree) string {
 func importPathOf(src tree, top string, main goPackage) string {
 	for _, imported := range main.imports() {
 		parts := strings.Split(imported, "/")
-		if !strings.Contains(parts[0], ".") || !filepath.IsLocal(imported) ||
-			platform.IsDir(src.path(top, "vendor", imported)) {
+		if !strings.Contains(parts[0], ".") || !filepath.IsLocal(imported) || src.isDir(top, "vendor", imported) {
 			continue
 		}
 		for cut := 1; cut < len(parts); cut++ {
-			if platform.IsDir(src.path(top, path.Join(parts[cut:]...))) {
+			if src.isDir(top, path.Join(parts[cut:]...)) {
 				return path.Join(parts[:cut]...)
 			}
 		}

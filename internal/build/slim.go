@@ -25,6 +25,9 @@ type Cut struct {
 	Reach Inputs
 
 	files map[string]slim.File
+	// survey saves the compile from listing the packages again, only to count the few that are stale.
+	// It is nil after a provider's first analysis, when the compile is likely to be long.
+	survey *survey
 }
 
 // CutSummary says what stays, and why.
@@ -63,22 +66,26 @@ func (r Recipe) CannotSlim(settings Settings) string {
 // Cut works out a slim build of the job. It compiles nothing. outlines is a folder that speeds up the next one.
 func (b Builder) Cut(ctx context.Context, job Job, wanted slim.Types, scratch, outlines string) (Cut, error) {
 	a := b.newAttempt(job, scratch)
-	src := tree{root: job.Root, target: a.Target, own: job.InPlace}
+	src := tree{root: job.Root, written: job.Written, target: a.Target, own: job.InPlace}
 	packages, err := a.listWhole(ctx, src)
 	if err != nil {
 		return Cut{}, err
 	}
-	program := slim.Program{Provider: a.Name, Outlines: outlines}
+	program := slim.Program{Provider: a.Name, Outlines: outlines, Written: job.Written}
 	for _, pkg := range packages {
 		program.Packages = append(program.Packages, a.forAnalysis(pkg))
 	}
+	isFirst := len(platform.Entries(outlines, "*")) == 0
 	plan, err := slim.Analyse(ctx, program, wanted)
 	if err != nil {
 		return Cut{}, err
 	}
-	cut := Cut{files: plan.Files, Summary: summarise(packages, plan)}
+	cut := Cut{files: plan.Files, Summary: summarise(src, packages, plan)}
+	kept := slices.DeleteFunc(packages, func(pkg listedPackage) bool { return !plan.Packages[pkg.ImportPath] })
+	if !isFirst {
+		cut.survey = new(surveyOf(kept))
+	}
 	if a.DependsOn(b.Toolchain.Settings) == "" {
-		kept := slices.DeleteFunc(packages, func(pkg listedPackage) bool { return !plan.Packages[pkg.ImportPath] })
 		cut.Inputs, cut.Reach = a.condense(src, kept, plan.Files)
 	}
 	return cut, nil
@@ -125,7 +132,7 @@ func (a *attempt) forAnalysis(pkg listedPackage) slim.Package {
 	return analysed
 }
 
-func summarise(packages []listedPackage, plan slim.Plan) CutSummary {
+func summarise(src tree, packages []listedPackage, plan slim.Plan) CutSummary {
 	summary := CutSummary{Stays: plan.Stays, Unplaced: plan.Unplaced}
 	for _, pkg := range packages {
 		stays := plan.Packages[pkg.ImportPath]
@@ -138,7 +145,7 @@ func summarise(packages []listedPackage, plan slim.Plan) CutSummary {
 		}
 		for _, name := range pkg.GoFiles {
 			path := filepath.Join(pkg.Dir, name)
-			size := sizeOf(path)
+			size := src.sizeOf(path)
 			summary.Bytes.Whole += size
 			if file, wasRead := plan.Files[path]; wasRead {
 				summary.Bytes.Kept += int64(len(file.Content))
@@ -148,14 +155,6 @@ func summarise(packages []listedPackage, plan slim.Plan) CutSummary {
 		}
 	}
 	return summary
-}
-
-func sizeOf(path string) int64 {
-	info, err := os.Stat(path)
-	if err != nil {
-		return 0
-	}
-	return info.Size()
 }
 
 // writeOverlay returns the flag that has go read the cut files in place of the source's.

@@ -56,6 +56,9 @@ type survey struct {
 
 // survey lists the packages. If the answer is slow to come, the idle processors start on the standard library.
 func (b Builder) survey(ctx context.Context, g goCommand, a *attempt) survey {
+	if a.surveyed != nil {
+		return *a.surveyed
+	}
 	const slow = 1500 * time.Millisecond
 	waiting, stop := context.WithCancel(ctx)
 	warmed := make(chan struct{})
@@ -74,6 +77,10 @@ func (b Builder) survey(ctx context.Context, g goCommand, a *attempt) survey {
 	packages, _ := listPackages(ctx, g, a, "-e", "-json=Stale") // go build reports failures
 	stop()
 	<-warmed
+	return surveyOf(packages)
+}
+
+func surveyOf(packages []listedPackage) survey {
 	var found survey
 	for _, pkg := range packages {
 		if pkg.Stale {

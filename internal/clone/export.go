@@ -6,17 +6,17 @@ import (
 	"encoding/gob"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/tfprov/tfprov/internal/atomicfile"
 	"github.com/tfprov/tfprov/internal/platform"
+	"github.com/tfprov/tfprov/internal/source"
 )
 
 // file is one exported file. Size and Written tell whether it is still as it was written.
@@ -34,26 +34,39 @@ type manifest struct {
 	Files  map[string]file
 }
 
-// export makes dir hold exactly the commit's files, writing only those that differ.
-// It returns the submodules that it had to leave empty.
-func (r *Repository) export(ctx context.Context, commit Hash, dir string) (missing []string, err error) {
+// export makes the tree's folder hold exactly its commit's files, writing only those that differ.
+// It fills in the submodules that it had to leave empty, and what it has written.
+func (r *Repository) export(ctx context.Context, tree *source.Tree) error {
 	var last manifest
 	if data, err := os.ReadFile(r.manifestFile()); err != nil ||
 		gob.NewDecoder(bytes.NewReader(data)).Decode(&last) != nil {
 		last = manifest{}
 	}
 	next := last
-	if last.Commit != commit {
-		files := listing{Repository: r, files: map[string]file{}, folded: map[string]bool{}}
-		if err := files.addCommit(ctx, project{origin: r.origin}, commit); err != nil {
-			return nil, err
+	if last.Commit != tree.Commit {
+		files := listing{Repository: r, files: make(map[string]file, len(last.Files)), folded: map[string]bool{}}
+		if err := files.addCommit(ctx, project{origin: r.origin}, tree.Commit); err != nil {
+			return err
 		}
-		next, missing = manifest{Commit: commit, Files: files.files}, files.missing
-		if len(missing) > 0 {
+		next, tree.MissingSubmodules = manifest{Commit: tree.Commit, Files: files.files}, files.missing
+		if len(files.missing) > 0 {
 			next.Commit = "" // so that the next export tries them again
 		}
 	}
-	return missing, r.update(ctx, dir, last, next)
+	tree.Written = next.writtenIn(tree.Root)
+	return r.update(ctx, tree.Root, last, next)
+}
+
+func (m manifest) writtenIn(dir string) source.Written {
+	prefix := dir + string(filepath.Separator)
+	return func(path string) source.File {
+		name, isInside := strings.CutPrefix(path, prefix)
+		written, isListed := m.Files[filepath.ToSlash(name)]
+		if !isInside || !isListed || written.Mode == filemode.Symlink {
+			return source.File{}
+		}
+		return source.File{Blob: Hash(written.Blob.String()), Size: written.Size}
+	}
 }
 
 func (r *Repository) manifestFile() string { return filepath.Join(r.dir, "tree.manifest") }
@@ -74,37 +87,6 @@ func (r *Repository) update(ctx context.Context, dir string, last, next manifest
 		return err
 	}
 	return atomicfile.Write(r.manifestFile(), encoded.Bytes(), 0o644)
-}
-
-// sweep removes from dir whatever is not wanted as it is, and returns the names that are then missing.
-func sweep(dir string, last, wanted map[string]file) ([]string, error) {
-	missing := maps.Clone(wanted)
-	folders := map[string]bool{".": true}
-	for name := range wanted {
-		for parent := path.Dir(name); !folders[parent]; parent = path.Dir(parent) {
-			folders[parent] = true
-		}
-	}
-	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() && folders[name] {
-			return err
-		}
-		if entry.IsDir() {
-			if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
-				return err
-			}
-			return fs.SkipDir
-		}
-		info, err := entry.Info()
-		want, ok := wanted[name]
-		if err == nil && ok && last[name] == want.stamped(info) {
-			wanted[name] = last[name]
-			delete(missing, name)
-			return nil
-		}
-		return os.Remove(filepath.Join(dir, name))
-	})
-	return slices.Sorted(maps.Keys(missing)), err
 }
 
 func (f file) stamped(info fs.FileInfo) file {

@@ -140,7 +140,7 @@ func (r *Repository) checkout(ctx context.Context, rev Revision) (Checkout, erro
 		Subject: commit.Subject,
 	}
 	c.Spec.Ref, c.Dir = rev.Ref, filepath.Join(c.Root, r.subdir)
-	if c.MissingSubmodules, err = r.export(ctx, rev.Commit, c.Root); err != nil {
+	if err := r.export(ctx, &c.Tree); err != nil {
 		return Checkout{}, err
 	}
 	if !platform.IsDir(c.Dir) {

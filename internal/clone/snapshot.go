@@ -3,6 +3,7 @@ package clone
 import (
 	"cmp"
 	"errors"
+	"iter"
 	"maps"
 	"path"
 	"slices"
@@ -61,11 +62,15 @@ func (s snapshot) differences(other snapshot) []string {
 	return names
 }
 
-func (s snapshot) folders() map[string]bool {
+func (s snapshot) folders() map[string]bool { return foldersOf(maps.Keys(s)) }
+
+// foldersOf has every folder that leads to one of the files, and ".".
+func foldersOf(files iter.Seq[string]) map[string]bool {
 	folders := map[string]bool{".": true}
-	for name := range s {
-		for dir := path.Dir(name); !folders[dir]; dir = path.Dir(dir) {
-			folders[dir] = true
+	for name := range files {
+		for end := strings.LastIndexByte(name, '/'); end > 0 && !folders[name[:end]]; {
+			folders[name[:end]] = true
+			end = strings.LastIndexByte(name[:end], '/')
 		}
 	}
 	return folders
@@ -86,7 +91,7 @@ func (s *store) addEntries(files snapshot, count *pathCount, dir string, hash pl
 		return err
 	}
 	for _, e := range tree.Entries {
-		name := path.Join(dir, e.Name)
+		name := inFolder(dir, e.Name)
 		if err := count.add(name); err != nil {
 			return err
 		}

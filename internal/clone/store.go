@@ -32,7 +32,8 @@ const (
 type store struct {
 	dir     string
 	objects *filesystem.Storage
-	whole   map[plumbing.Hash]bool // trees that were found to have all their objects
+	whole   map[plumbing.Hash]bool         // trees that were found to have all their objects
+	trees   map[plumbing.Hash]*object.Tree // those read so far: commits have most of theirs in common
 }
 
 func openStore(dir string) (*store, error) {
@@ -61,6 +62,7 @@ func (s *store) reopen() {
 	if s.objects != nil {
 		s.close()
 	}
+	s.trees = map[plumbing.Hash]*object.Tree{}
 	// Past the threshold, looking an object up does not read it.
 	options := filesystem.Options{KeepDescriptors: true, LargeObjectThreshold: int64(maxFileSize)}
 	s.objects = filesystem.NewStorageWithOptions(osfs.New(s.dir), cache.NewObjectLRUDefault(), options)
@@ -117,59 +119,70 @@ func (s *store) addShallow(commits []Hash) error {
 }
 
 // complete reports whether a commit's whole snapshot is in the store, though no ref may vouch for it yet.
-func (s *store) complete(hash Hash) bool {
-	commit, err := s.commit(hash)
-	return err == nil && s.hasTree(commit.tree, 0)
-}
+func (s *store) complete(hash Hash) bool { return s.completeOver(hash, "") }
 
-// completeOver is complete for a commit that shares most of its folders with another. If a ref vouches for that one,
-// the files in those folders are not looked up.
+// completeOver is complete for a commit that shares most of its files with another. If a ref vouches for that one,
+// only what differs from it is looked up.
 func (s *store) completeOver(hash, base Hash) bool {
-	if commit, err := s.commit(base); err == nil && s.has(base) {
-		s.trustTree(commit.tree, 0)
+	var vouched Commit
+	if base != "" && s.has(base) {
+		vouched, _ = s.commit(base) // then everything is looked up
 	}
-	return s.complete(hash)
+	commit, err := s.commit(hash)
+	return err == nil && s.hasTree(commit.tree, vouched.tree, 0)
 }
 
-func (s *store) trustTree(hash plumbing.Hash, depth int) {
-	if s.whole[hash] || depth > maxTreeDepth {
-		return
-	}
-	tree, err := object.GetTree(s.objects, hash)
-	if err != nil {
-		return
-	}
-	for _, entry := range tree.Entries {
-		if entry.Mode == filemode.Dir {
-			s.trustTree(entry.Hash, depth+1)
-		}
-	}
-	s.whole[hash] = true
-}
-
-func (s *store) hasTree(hash plumbing.Hash, depth int) bool {
+// hasTree is given the same folder of a snapshot that is known to be whole, or zero.
+func (s *store) hasTree(hash, vouched plumbing.Hash, depth int) bool {
 	if s.whole[hash] {
 		return true
 	}
-	tree, err := object.GetTree(s.objects, hash)
+	tree, err := s.tree(hash)
 	if err != nil || depth > maxTreeDepth {
 		return false
 	}
+	present := s.entriesByName(vouched)
 	for _, entry := range tree.Entries {
-		switch entry.Mode {
-		case filemode.Submodule:
-		case filemode.Dir:
-			if !s.hasTree(entry.Hash, depth+1) {
+		switch other := present[entry.Name]; {
+		case entry.Mode == filemode.Submodule, entry == other:
+		case entry.Mode == filemode.Dir:
+			if other.Mode != filemode.Dir {
+				other.Hash = plumbing.ZeroHash
+			}
+			if !s.hasTree(entry.Hash, other.Hash, depth+1) {
 				return false
 			}
-		default:
-			if s.objects.HasEncodedObject(entry.Hash) != nil {
-				return false
-			}
+		case s.objects.HasEncodedObject(entry.Hash) != nil:
+			return false
 		}
 	}
 	s.whole[hash] = true
 	return true
+}
+
+// entriesByName is empty for a tree that is zero or cannot be read.
+func (s *store) entriesByName(hash plumbing.Hash) map[string]object.TreeEntry {
+	entries := map[string]object.TreeEntry{}
+	if hash.IsZero() {
+		return entries
+	}
+	if tree, err := s.tree(hash); err == nil {
+		for _, entry := range tree.Entries {
+			entries[entry.Name] = entry
+		}
+	}
+	return entries
+}
+
+func (s *store) tree(hash plumbing.Hash) (*object.Tree, error) {
+	if tree, known := s.trees[hash]; known {
+		return tree, nil
+	}
+	tree, err := object.GetTree(s.objects, hash)
+	if err == nil {
+		s.trees[hash] = tree
+	}
+	return tree, err
 }
 
 func (s *store) read(blob plumbing.Hash) ([]byte, error) {

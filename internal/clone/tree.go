@@ -50,7 +50,7 @@ func (l *listing) addTree(ctx context.Context, in project, dir string, hash plum
 	}
 	var submodules []object.TreeEntry
 	for _, entry := range tree.Entries {
-		name := path.Join(dir, entry.Name)
+		name := inFolder(dir, entry.Name)
 		if err := l.count.add(name); err != nil {
 			return err
 		}
@@ -68,7 +68,9 @@ func (l *listing) addTree(ctx context.Context, in project, dir string, hash plum
 			l.Report.Notef("Skipping %s: another file's name differs from it only in case", name)
 		default:
 			l.files[name] = file{Blob: entry.Hash, Mode: entry.Mode}
-			l.folded[strings.ToLower(name)] = true
+			if l.System.OS.FoldsCase() {
+				l.folded[strings.ToLower(name)] = true
+			}
 		}
 	}
 	for _, entry := range submodules {
@@ -85,7 +87,7 @@ func (s *store) subtree(dir string, hash plumbing.Hash) (*object.Tree, error) {
 		return nil, diag.Errorf("the commit nests folders more than %d deep", maxTreeDepth).
 			Next("do not build this commit")
 	}
-	tree, err := object.GetTree(s.objects, hash)
+	tree, err := s.tree(hash)
 	if err != nil {
 		return nil, damaged(err)
 	}
@@ -96,6 +98,14 @@ func (s *store) subtree(dir string, hash plumbing.Hash) (*object.Tree, error) {
 		}
 	}
 	return tree, nil
+}
+
+// inFolder is path.Join for a safe name, without the time that cleaning takes. The top folder is "".
+func inFolder(dir, name string) string {
+	if dir == "" {
+		return name
+	}
+	return dir + "/" + name
 }
 
 func safeName(name string) bool {

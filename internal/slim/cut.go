@@ -14,7 +14,7 @@ import (
 )
 
 // cut writes out what is left of each file, and finds the packages that this still imports.
-func (g *graph) cut(program Program) Plan {
+func (g *graph) cut(program Program) (Plan, error) {
 	plan := Plan{Packages: map[string]bool{}, Files: map[string]File{}}
 	plan.Packages[g.packages[len(g.packages)-1].Path] = true
 	plan.Packages["runtime"] = true // the linker adds it
@@ -24,16 +24,19 @@ func (g *graph) cut(program Program) Plan {
 		}
 		imports := listed.Imports
 		if pkg := g.byPath[listed.Path]; pkg != nil && !pkg.whole {
-			imports = g.cutPackage(pkg, plan.Files)
+			var err error
+			if imports, err = g.cutPackage(pkg, plan.Files); err != nil {
+				return Plan{}, err
+			}
 		}
 		for _, path := range imports {
 			plan.Packages[path] = true
 		}
 	}
-	return plan
+	return plan, nil
 }
 
-func (g *graph) cutPackage(pkg *packageNode, files map[string]File) (imports []string) {
+func (g *graph) cutPackage(pkg *packageNode, files map[string]File) (imports []string, err error) {
 	left := 0
 	for i, file := range pkg.files {
 		edits, kept := g.cutImports(file)
@@ -47,6 +50,10 @@ func (g *graph) cutPackage(pkg *packageNode, files map[string]File) (imports []s
 			continue
 		}
 		left++
+		content, err := pkg.content(i)
+		if err != nil {
+			return nil, err
+		}
 		var patches []edit
 		for _, n := range file.nodes {
 			if n.state == dead && (n.parent == nil || n.parent.state != dead) {
@@ -54,12 +61,12 @@ func (g *graph) cutPackage(pkg *packageNode, files map[string]File) (imports []s
 			}
 		}
 		files[path] = File{
-			Content: apply(file.content, slices.Concat(patches, edits)),
+			Content: apply(content, slices.Concat(patches, edits)),
 			Changed: len(edits) > 0,
-			Meaning: meaning(apply(file.content, edits)),
+			Meaning: meaning(apply(content, edits)),
 		}
 	}
-	return imports
+	return imports, nil
 }
 
 func (n *node) blanks() []edit {

@@ -29,10 +29,9 @@ type packageNode struct {
 
 type fileNode struct {
 	*outline
-	pkg     *packageNode
-	name    string
-	content []byte
-	nodes   []*node
+	pkg   *packageNode
+	name  string
+	nodes []*node
 	// loads are the imports that stay for the sake of what loading their packages does.
 	loads map[string]bool
 }
@@ -96,7 +95,7 @@ func link(packages []*sourcePackage) *graph {
 }
 
 func (p *packageNode) addFile(index int) {
-	file := &fileNode{outline: &p.outlines[index], pkg: p, name: p.GoFiles[index], content: p.contents[index]}
+	file := &fileNode{outline: &p.outlines[index], pkg: p, name: p.GoFiles[index]}
 	p.whole = p.whole || file.Opaque
 	for i := range file.Units {
 		n := &node{unit: &file.Units[i], file: file}

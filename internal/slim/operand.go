@@ -48,7 +48,7 @@ func (o *outliner) symbolOf(expression ast.Expr) (symbol, bool) {
 	return symbol{}, false
 }
 
-func (o *outliner) isRead(s symbol) bool { return o.dependencies[s.Package].isRead }
+func (o *outliner) isRead(s symbol) bool { return o.dependencies[s.Package].IsRead }
 
 // typeNamed is the named type at the bottom of a type expression.
 func (o *outliner) typeNamed(expression ast.Expr) symbol {

@@ -98,7 +98,7 @@ func (o *outliner) addGroup(group *ast.GenDecl, whole span) {
 
 func (o *outliner) addImport(spec *ast.ImportSpec, whole span) {
 	path, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
-	name := o.dependencies[path].name
+	name := o.dependencies[path].Name
 	if spec.Name != nil {
 		name = spec.Name.Name
 	}

@@ -3,7 +3,6 @@ package slim
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"os"
@@ -13,23 +12,23 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
-)
 
-// outlineFormat goes up whenever the same file would get another outline.
-const outlineFormat = 1
+	"github.com/tfprov/tfprov/internal/source"
+)
 
 // sourcePackage is a package that is read, and so may be cut.
 type sourcePackage struct {
 	Package
-	contents [][]byte  // of each of GoFiles
-	outlines []outline // likewise
+	written  source.Written
+	outlines []outline // of each of GoFiles
+	contents [][]byte  // likewise, but nil until one is needed
 }
 
 // dependency is what a file's outline needs to know of a package that it imports.
 type dependency struct {
-	name     string
-	isRead   bool
-	standard bool
+	Name     string
+	IsRead   bool
+	Standard bool
 }
 
 // choosePackages picks the provider's own packages, and the vendored ones that gather an SDK's many clients.
@@ -65,71 +64,66 @@ func readPackages(ctx context.Context, program Program) ([]*sourcePackage, error
 	}
 	dependencies := map[string]dependency{}
 	for _, pkg := range program.Packages {
-		dependencies[pkg.Path] = dependency{name: pkg.Name, isRead: chosen[pkg.Path], standard: pkg.Place == Standard}
+		dependencies[pkg.Path] = dependency{Name: pkg.Name, IsRead: chosen[pkg.Path], Standard: pkg.Place == Standard}
 	}
 	var packages []*sourcePackage
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, pkg := range program.Packages {
 		if chosen[pkg.Path] {
-			source := &sourcePackage{Package: pkg}
-			packages = append(packages, source)
-			group.Go(func() error { return source.read(ctx, dependencies, program.Outlines) })
+			p := &sourcePackage{Package: pkg, written: program.Written, contents: make([][]byte, len(pkg.GoFiles))}
+			packages = append(packages, p)
+			group.Go(func() error { return p.read(ctx, dependencies, memoryOf(program.Outlines, pkg.Path)) })
 		}
 	}
 	return packages, group.Wait()
 }
 
-func (p *sourcePackage) read(ctx context.Context, dependencies map[string]dependency, memory string) error {
-	key := sha256.New()
-	fmt.Fprintln(key, outlineFormat, Rules, p.Path)
-	for _, imported := range p.Imports {
-		fmt.Fprintln(key, imported, dependencies[imported])
-	}
-	for _, name := range p.GoFiles {
-		content, err := os.ReadFile(filepath.Join(p.Dir, name))
+// read parses only the files that have changed since the package was last read.
+func (p *sourcePackage) read(ctx context.Context, dependencies map[string]dependency, kept memory) error {
+	known, hasNews := kept.recall(), false
+	files := make([]rememberedFile, len(p.GoFiles))
+	for i := range files {
+		version, err := p.version(i)
 		if err != nil {
 			return err
 		}
-		p.contents = append(p.contents, content)
-		fmt.Fprintln(key, name, len(content))
-		key.Write(content)
-	}
-	remembered := filepath.Join(memory, fmt.Sprintf("%x", key.Sum(nil)[:16]))
-	if memory != "" && p.recall(remembered) {
-		return ctx.Err()
-	}
-	for i, name := range p.GoFiles {
-		o, err := outlineFile(filepath.Join(p.Dir, name), p.contents[i], p.Path, dependencies)
-		if err != nil {
-			return err
+		file, isKnown := known[version]
+		if !isKnown || !file.holdsFor(dependencies) {
+			parsed, err := p.parse(i, dependencies)
+			if err != nil {
+				return err
+			}
+			file, hasNews = newRememberedFile(version, parsed, dependencies), true
 		}
-		p.outlines = append(p.outlines, o)
+		files[i], p.outlines = file, append(p.outlines, file.Outline)
 	}
-	if memory != "" {
-		p.remember(remembered)
+	if hasNews {
+		kept.keep(files)
 	}
 	return ctx.Err()
 }
 
-func (p *sourcePackage) recall(path string) bool {
-	file, err := os.Open(path)
+func (p *sourcePackage) parse(index int, dependencies map[string]dependency) (outline, error) {
+	content, err := p.content(index)
 	if err != nil {
-		return false
+		return outline{}, err
 	}
-	defer file.Close()
-	var outlines []outline
-	if err := gob.NewDecoder(file).Decode(&outlines); err != nil || len(outlines) != len(p.GoFiles) {
-		return false
-	}
-	p.outlines = outlines
-	return true
+	return outlineFile(filepath.Join(p.Dir, p.GoFiles[index]), content, p.Path, dependencies)
 }
 
-// remember may fail or be cut short: recall then finds nothing that it can decode, and the package is parsed again.
-func (p *sourcePackage) remember(path string) {
-	if file, err := os.Create(path); err == nil {
-		_ = gob.NewEncoder(file).Encode(p.outlines)
-		file.Close()
+// version is the same for two files only if their content is.
+func (p *sourcePackage) version(index int) (string, error) {
+	if blob := p.written.Describe(filepath.Join(p.Dir, p.GoFiles[index])).Blob; blob != "" {
+		return string(blob), nil
 	}
+	content, err := p.content(index)
+	return fmt.Sprintf("%x", sha256.Sum256(content)), err
+}
+
+func (p *sourcePackage) content(index int) (content []byte, err error) {
+	if p.contents[index] == nil {
+		p.contents[index], err = os.ReadFile(filepath.Join(p.Dir, p.GoFiles[index]))
+	}
+	return p.contents[index], err
 }

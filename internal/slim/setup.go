@@ -27,7 +27,7 @@ func (o *outliner) findFieldRows(structure *ast.StructType, owner int) {
 // isElsewhere reports whether a symbol is in a package that a build might do without.
 func (o *outliner) isElsewhere(s symbol) bool {
 	imported, known := o.dependencies[s.Package]
-	return known && !imported.standard && s.Package != o.packagePath && !isPluginLibrary(s)
+	return known && !imported.Standard && s.Package != o.packagePath && !isPluginLibrary(s)
 }
 
 // constructs reports whether the expression calls a function of another package.

@@ -9,6 +9,8 @@ package slim
 import (
 	"context"
 	"slices"
+
+	"github.com/tfprov/tfprov/internal/source"
 )
 
 // Rules numbers the way that code is cut. It goes up with any change that can give the same request other bytes.
@@ -43,6 +45,8 @@ type Program struct {
 	Packages []Package // each after those that it imports, so main is the last
 	// Outlines is a folder that remembers what was read from each package, or "".
 	Outlines string
+	// Written tells which files are still as they were outlined. Any that it does not know are read and hashed.
+	Written source.Written
 }
 
 // Plan is what a slim build compiles.
@@ -81,7 +85,7 @@ func Analyse(ctx context.Context, program Program, wanted Types) (Plan, error) {
 	g.findClients()
 	unplaced := g.findRegistrations(wanted, wanted.prefixes(program.Provider))
 	stays := g.reach()
-	plan := g.cut(program)
+	plan, err := g.cut(program)
 	plan.Stays, plan.Unplaced = slices.Clip(stays), unplaced
-	return plan, nil
+	return plan, err
 }

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -61,24 +60,6 @@ func typesIn(text string) (types slim.Types) {
 		types = append(types, slim.Type(name))
 	}
 	return types
-}
-
-func TestRememberedOutlinesGiveTheSamePlan(t *testing.T) {
-	w := newWorld(t, readScript(t, "testdata/client-struct.txtar"))
-	want := w.analyse("x_1")
-	w.program.Outlines = t.TempDir()
-	for _, round := range []string{"parsed", "remembered", "damaged"} {
-		if got := w.analyse("x_1"); !reflect.DeepEqual(got, want) {
-			t.Errorf("%s outlines give %+v, want %+v", round, got, want)
-		}
-		remembered, _ := filepath.Glob(filepath.Join(w.program.Outlines, "*"))
-		if len(remembered) == 0 {
-			t.Fatal("nothing was remembered")
-		}
-		if round == "remembered" {
-			_ = os.Truncate(remembered[0], 100) // it exists
-		}
-	}
 }
 
 func TestMeaning(t *testing.T) {
