@@ -175,7 +175,8 @@ func (m *Maker) withSource(ctx context.Context, request Request, use func(build.
 	if err := request.Origin.checkSubmodules(checkout); err != nil {
 		return err
 	}
-	job.Root, job.Written = checkout.Root, checkout.Written
+	job.Root, job.Commit = checkout.Root, checkout.Commit
+	job.Written, job.DiffersOnlyBy = checkout.Written, checkout.DiffersOnlyBy
 	return explainComposed(ctx, repository, request.Origin, use(job))
 }
 

@@ -26,11 +26,15 @@ type Job struct {
 	Root     string // the top of the checkout
 	InPlace  bool   // the checkout is the user's own folder
 	Composed bool   // the code is a merge that nobody has built, so go.mod may lack what it imports
-	Written  source.Written
 	Recipe   Recipe
 	Identity Identity
 	Slim     bool
 	Cut      *Cut // of a slim build that is to be compiled
+
+	// What is known of a checkout that tfprov has written, as in a source.Tree.
+	Commit        source.Hash
+	Written       source.Written
+	DiffersOnlyBy source.DiffersOnlyBy
 }
 
 // Result says how a binary was made.

@@ -67,7 +67,8 @@ func (r Recipe) CannotSlim(settings Settings) string {
 func (b Builder) Cut(ctx context.Context, job Job, wanted slim.Types, scratch, outlines string) (Cut, error) {
 	a := b.newAttempt(job, scratch)
 	src := tree{root: job.Root, written: job.Written, target: a.Target, own: job.InPlace}
-	packages, err := a.listWhole(ctx, src)
+	isFirst := len(platform.Entries(outlines, "*")) == 0
+	packages, err := a.recallOrList(ctx, job, src, outlines)
 	if err != nil {
 		return Cut{}, err
 	}
@@ -75,7 +76,6 @@ func (b Builder) Cut(ctx context.Context, job Job, wanted slim.Types, scratch, o
 	for _, pkg := range packages {
 		program.Packages = append(program.Packages, a.forAnalysis(pkg))
 	}
-	isFirst := len(platform.Entries(outlines, "*")) == 0
 	plan, err := slim.Analyse(ctx, program, wanted)
 	if err != nil {
 		return Cut{}, err

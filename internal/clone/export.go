@@ -54,7 +54,19 @@ func (r *Repository) export(ctx context.Context, tree *source.Tree) error {
 		}
 	}
 	tree.Written = next.writtenIn(tree.Root)
+	if next.Commit != "" && !next.hasLinks() {
+		tree.DiffersOnlyBy = r.editsUpTo(tree.Commit)
+	}
 	return r.update(ctx, tree.Root, last, next)
+}
+
+func (m manifest) hasLinks() bool {
+	for _, written := range m.Files {
+		if written.Mode == filemode.Symlink {
+			return true
+		}
+	}
+	return false
 }
 
 func (m manifest) writtenIn(dir string) source.Written {

@@ -31,11 +31,17 @@ func IsGoCode(name string) bool {
 	return strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go")
 }
 
+func isCode(name string) bool {
+	return slices.Contains(compiledExtensions, path.Ext(name)) && !strings.HasSuffix(name, "_test.go")
+}
+
+func isSetting(name string) bool {
+	return slices.Contains(buildSettings, path.Base(name)) || strings.HasSuffix("/"+name, "/vendor/modules.txt")
+}
+
 // Includes takes a slash-separated path from the top of the tree.
 func (c *Compiled) Includes(name string) bool {
-	isCode := slices.Contains(compiledExtensions, path.Ext(name)) && !strings.HasSuffix(name, "_test.go")
-	isSetting := slices.Contains(buildSettings, path.Base(name)) || strings.HasSuffix("/"+name, "/vendor/modules.txt")
-	if isSetting && !passedOverByGo(path.Dir(name)) || isCode && !passedOverByGo(name) {
+	if isSetting(name) && !passedOverByGo(path.Dir(name)) || isCode(name) && !passedOverByGo(name) {
 		return true
 	}
 	for dir := path.Dir(name); ; dir = path.Dir(dir) {

@@ -22,6 +22,8 @@ type Tree struct {
 	Stored fs.FS
 	// Written describes the files that tfprov has written out. It is nil for a user's folder.
 	Written Written
+	// DiffersOnlyBy is nil for a user's folder, and for a commit with a link, through which one edit changes two files.
+	DiffersOnlyBy DiffersOnlyBy
 }
 
 // Written describes a plain file by its path on the disk, without reading it. It is zero for any other path.
