@@ -92,7 +92,7 @@ func (b Builder) Compile(ctx context.Context, job Job, scratch, output string) (
 			return Result{}, atomicfile.Explain(err)
 		}
 		a.surveyed = job.Cut.survey
-		debug.FreeOSMemory() // the analysis has left hundreds of megabytes, which the compilers can use
+		go debug.FreeOSMemory() // the analysis has left hundreds of megabytes, which the compilers can use
 	}
 	var flags []string
 	if a.Command != "" {
