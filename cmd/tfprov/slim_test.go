@@ -165,7 +165,8 @@ func TestSlimDiff(t *testing.T) {
 	request(2, answers("s5", "a new answer"))
 	u.prints(`tfprov diff "$BIG#2" --onto locked`, 0, "does not reach this project", "!Compiling", "!Planning")
 	u.prints(`tfprov diff "$BIG#2" --onto locked --slim=false`, 0, "No differences", "!slim")
-	u.prints(`tfprov diff "$BIG#2" --onto locked --keep 'big_s5_*'`, 0, "No differences", "(slim, for 3 types)")
+	u.prints(`tfprov diff "$BIG#2" --onto locked --keep 'big_s5_*'`, 0, "No differences",
+		"(slim, for 2 types and 1 glob)")
 
 	// A type that only the state has is still destroyed.
 	testenv.Files{"main.tf": bigConfig("big_s0_own")}.WriteTo(u.project)

@@ -108,7 +108,7 @@ func (m *Maker) makeSlim(ctx context.Context, request Request) (Artifact, error)
 		return Artifact{}, err
 	}
 	request.Slim = &Slim{Keep: request.Slim.Keep, Rules: request.Slim.Rules}
-	packages, types := cut.Summary.Packages, diag.Count(len(request.Slim.Keep.Names()), "type")
+	packages, types := cut.Summary.Packages, request.Slim.Keep.Count()
 	m.Report.Notef("Slim build for %s: %d of %d packages", types, packages.Kept, packages.Whole)
 
 	made, err := m.obtain(ctx, request, RecallFailure, &cut)

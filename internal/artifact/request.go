@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/tfprov/tfprov/internal/build"
-	"github.com/tfprov/tfprov/internal/diag"
 	"github.com/tfprov/tfprov/internal/platform"
 	"github.com/tfprov/tfprov/internal/slim"
 	"github.com/tfprov/tfprov/internal/source"
@@ -109,7 +108,7 @@ func (p Provenance) SlimNote() string {
 	if !p.Slim {
 		return ""
 	}
-	return " (slim, for " + diag.Count(len(p.Kept.Names()), "type") + ")"
+	return " (slim, for " + p.Kept.Count() + ")"
 }
 
 func (p Provenance) origin() string {

@@ -22,7 +22,7 @@ func checkSlimPins(s *snapshot.Snapshot, verdicts []Verdict) []Finding {
 			ID: SlimPin, Severity: Error,
 			Summary: fmt.Sprintf("the slim pin of %s lacks %s", a, diag.Join(pin.Missing)),
 			Detail: lines(project.PinPath(s.Dir, a),
-				"It was built for "+diag.Count(len(pin.Kept.Names()), "type")+", and the project now has more."),
+				"It was built for "+pin.Kept.Count()+", and the project now has more."),
 			Remedy: pinAgainSlim(s, pin),
 			about:  a,
 		})

@@ -101,6 +101,22 @@ func (all Types) Names() []string {
 	return slices.Compact(names)
 }
 
+// Count is such as "2 types and 1 glob". How many types a glob stands for is not known here.
+func (all Types) Count() string {
+	names := all.Names()
+	plain := len(slices.DeleteFunc(slices.Clone(names), isGlob))
+	types, globs := diag.Count(plain, "type"), diag.Count(len(names)-plain, "glob")
+	switch plain {
+	case len(names):
+		return types
+	case 0:
+		return globs
+	}
+	return types + " and " + globs
+}
+
+func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
+
 // Lacks lists those of the used types that a build which kept these may not have.
 // A build keeps every kind of a name, and every function.
 func (all Types) Lacks(used Types) Types {
@@ -128,7 +144,7 @@ func (all Types) prefixes(provider string) []string {
 	prefixes := []string{provider, short}
 	for _, t := range all {
 		prefix, _, found := strings.Cut(t.Name(), "_")
-		if found && t.kind() != Function && !strings.ContainsAny(prefix, "*?[") {
+		if found && t.kind() != Function && !isGlob(prefix) {
 			prefixes = append(prefixes, prefix)
 		}
 	}
