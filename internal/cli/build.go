@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfprov/tfprov/internal/artifact"
-	"github.com/tfprov/tfprov/internal/tfcli"
 )
 
 func (a *app) build() *cobra.Command {
@@ -25,7 +24,6 @@ func (a *app) build() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		s.projects.Probes = &tfcli.Probes{} // --onto locked and --slim need the CLI too
 		cli, err := s.projects.FindOrAssumeCLI(ctx, s.dir)
 		if err != nil {
 			return err

@@ -7,14 +7,12 @@ import (
 	"github.com/tfprov/tfprov/internal/diag"
 	"github.com/tfprov/tfprov/internal/install"
 	"github.com/tfprov/tfprov/internal/roots"
-	"github.com/tfprov/tfprov/internal/tfcli"
 	"github.com/tfprov/tfprov/internal/ui"
 )
 
 // shareAmongRoots makes the roots of a command share their builds, on the disk too.
 func (s *services) shareAmongRoots() {
 	s.maker = s.maker.Shared()
-	s.projects.Probes = &tfcli.Probes{}
 	s.twins = atomicfile.Twins{}
 }
 

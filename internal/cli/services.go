@@ -62,6 +62,7 @@ func newServices(flags globalFlags, report diag.Reporter) (*services, error) {
 	s.locker = install.Locker{Cache: s.cache, Report: report}
 	s.projects.Env, s.projects.Scratch, s.projects.Report = env, s.running, report
 	s.projects.Downloader = tfcli.Downloader{Env: env, Cache: s.cache, Offline: flags.offline, Report: report}
+	s.projects.Probes = &tfcli.Probes{}
 	s.maker = &artifact.Maker{
 		Locator: source.Locator{Env: env, Cache: s.cache, Offline: flags.offline, Report: report},
 		Fetcher: clone.Fetcher{

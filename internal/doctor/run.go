@@ -74,6 +74,7 @@ func (d Doctor) gather(ctx context.Context, dir string) (*snapshot.Snapshot, err
 	if err := project.RequireFolder(dir); err != nil {
 		return nil, err
 	}
+	d.Projects.Probes = nil // a remembered answer has no trace, and --fix changes what the trace says
 	tools, system := snapshot.Tools{Cache: d.Cache}, d.System
 	if d.Projects.NeedsTerragrunt(dir) {
 		system.Env = d.prepareUnit(ctx, dir, &tools)

@@ -23,7 +23,7 @@ type Opener struct {
 	Scratch          *cache.Scratch // for what Terragrunt needs while it runs
 	Env              platform.Env
 	Report           diag.Reporter
-	// Probes, if set, saves asking one CLI about itself in every root. FindCLI then gives no trace.
+	// Probes, if set, saves asking one CLI about itself twice in a command. FindCLI then gives no trace.
 	Probes *tfcli.Probes
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/tfprov/tfprov/internal/memo"
 	"github.com/tfprov/tfprov/internal/provider"
 	"github.com/tfprov/tfprov/internal/source"
-	"github.com/tfprov/tfprov/internal/tfcli"
 )
 
 // shared is the work that the trials of one command do once between them. The zero value shares nothing.
@@ -25,7 +24,6 @@ type branchingKey struct {
 // sharing returns a Runner whose trials share their builds.
 func (r Runner) sharing() Runner {
 	r.Maker = r.Maker.Shared()
-	r.Projects.Probes = &tfcli.Probes{}
 	r.shared = shared{staged: &memo.Table[string, string]{}, branchings: &memo.Table[branchingKey, *Branched]{}}
 	return r
 }
